@@ -1,0 +1,1 @@
+"""The engine: arrays only, and it trusts its input."""
