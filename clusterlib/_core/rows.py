@@ -54,6 +54,9 @@ class Rows:
         np.put_along_axis(centres, geometry.p + geometry.starts + self.codes.T[index], 1.0, axis=-1)
         return centres
 
+    def count_distinct(self) -> int:
+        return np.unique(np.vstack([np.nan_to_num(self.numbers, nan=np.inf), self.codes]), axis=1).shape[1]
+
     def filled(self, index: np.ndarray | slice) -> np.ndarray:
         """The numbers of some rows, with 0 where missing."""
         numbers = self.numbers[:, index]
@@ -64,6 +67,10 @@ class Rows:
         """|x|^2 of each row's numbers."""
         parts = (self.filled(block) for block in blocks(self.n, 2**20 // (self.geometry.p + 1)))
         return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
+
+    @cached_property
+    def largest_square(self) -> float:
+        return float(self.squares.max())
 
     def prepare(self, dtype: type[np.floating]) -> None:
         """Get ready to multiply in `dtype`. Precision only ever goes up."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._core.geometry import Geometry
 from .._core.rows import Rows
+from .columns import Column
 from .options import check_choice, check_number
 from .schema import Schema, declare, learn_coded
 
@@ -81,12 +82,19 @@ class Space:
         modes: bool = True,
     ) -> "Space":
         """The space of k-prototypes, or without `modes` that of k-means."""
-        schema, numbers, codes = learn_coded(frame, declare(frame, types, feature_weights))
+        declared = declare(frame, types, feature_weights)
+        return cls.learn_rows(frame, declared, scale=scale, gamma=gamma, modes=modes)[0]
+
+    @classmethod
+    def learn_rows(
+        cls, frame: pd.DataFrame, declared: list[Column], weights: np.ndarray | None = None, **options: Any
+    ) -> tuple["Space", Rows]:
+        """The space, with the table's rows in it from the same pass. The options are those of `build`."""
+        schema, numbers, codes = learn_coded(frame, declared)
         extent = Extent.of(numbers)
-        counts = level_weights(schema, codes)
-        return cls.build(
-            schema, extent, extent.moments(numbers), counts, scale=scale, gamma=gamma, modes=modes
-        )
+        moments, counts = extent.moments(numbers, weights), level_weights(schema, codes, weights)
+        space = cls.build(schema, extent, moments, counts, **options)
+        return space, space.place(numbers, codes, weights)
 
     @classmethod
     def build(
@@ -133,6 +141,14 @@ class Space:
         return pd.DataFrame(
             {column.name: column.restore(next(lines[column.is_numeric])) for column in columns}
         )
+
+    def shares(self, centres: np.ndarray) -> pd.DataFrame:
+        """A row for each centre, and a column for each (column, level)."""
+        labels = [(column.name, level) for column in self.schema.nominal for level in column.levels]
+        unseen = self.geometry.starts + self.geometry.sizes - 1
+        shares = np.delete(centres[:, self.geometry.p :], unseen, axis=1)
+        names = pd.MultiIndex.from_tuples(labels, names=["column", "level"])
+        return pd.DataFrame(shares.clip(0, 1, out=shares), columns=names, copy=False)
 
 
 def _balance(deviations: np.ndarray, counts: list[np.ndarray]) -> float:

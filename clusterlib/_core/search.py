@@ -1,0 +1,84 @@
+"""A whole fit: restarts in batches, the best of them, and its refinement."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .lloyd import InMemory, Run, Table, lloyd, lowest
+from .refine import refine
+from .rows import Rows
+from .seeding import at_random, cao, plus_plus
+from .threads import blocks
+
+BATCH_CELLS = 2**22  # restarts x clusters x length of a centre
+BATCH_LABELS = 2**24  # restarts x rows of the sample
+SAMPLE_ROWS = 2**17  # a larger table is seeded and refined on a sample of this size
+
+
+@dataclass
+class Search:
+    """`open_table` gives the table with no memory of any run. `sample` is all of its rows, or a fair part."""
+
+    open_table: Callable[[], Table]
+    sample: Rows
+    n_rows: int
+    k: int
+    max_iter: int
+    rng: np.random.Generator
+    report: Callable[[str], object]
+
+    @property
+    def batch(self) -> int:
+        """Runs at a time. A large table gets 10, whose labels weigh less than a few of its columns."""
+        cells = self.k * self.sample.geometry.width
+        return max(1, min(BATCH_CELLS // cells, max(BATCH_LABELS // self.n_rows, 10)))
+
+    def restarts(self, init: str | np.ndarray, n_init: int) -> Iterator[Run]:
+        """The plain algorithm from each start."""
+        if isinstance(init, np.ndarray) or init == "cao":
+            n_init = 1
+        for part in blocks(n_init, self.batch):
+
+            def tick(step: int, ended: int, before: int = part.start) -> None:
+                self.report(f"{before + ended} of {n_init} runs done, step {step}")
+
+            yield from lloyd(
+                self.open_table(), self._starts(init, part.stop - part.start), self.max_iter, tick
+            )
+
+    def refine(self, run: Run, *, with_cao: bool) -> Run:
+        """A run of lower cost if one is found, or else `run`."""
+        if self.k == 1:
+            return run
+        rows = self.sample
+        whole = rows.n == self.n_rows
+        found = run if whole else lloyd(InMemory(rows), run.centres[None], self.max_iter)[0]
+        if with_cao:
+            found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), self.max_iter)])
+        found = refine(
+            rows,
+            found,
+            self.rng,
+            self.max_iter,
+            self.batch,
+            lambda step, _: self.report(f"refining, step {step}"),
+        )
+        if not whole:
+            found = next(self.restarts(found.centres, 1))
+        return replace(lowest([run, found]), n_iter=run.n_iter)
+
+    def _starts(self, init: str | np.ndarray, n_runs: int) -> np.ndarray:
+        if isinstance(init, np.ndarray):
+            return init[None]
+        if init == "cao":
+            return cao(self.sample, self.k)
+        if init == "random":
+            return at_random(self.sample, n_runs, self.k, self.rng)
+        return plus_plus(self.sample, self.rng.random((n_runs, self.k)))
+
+
+def sample_of(rows: Rows, rng: np.random.Generator) -> Rows:
+    if rows.n <= SAMPLE_ROWS:
+        return rows
+    return rows.take(np.sort(rng.choice(rows.n, SAMPLE_ROWS, replace=False)))

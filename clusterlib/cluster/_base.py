@@ -1,0 +1,227 @@
+"""The scikit-learn estimator behind k-means, k-modes and k-prototypes."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from .._core.costs import Costs
+from .._core.lloyd import InMemory, Run, Table, lowest
+from .._core.rows import Rows
+from .._core.search import SAMPLE_ROWS, Search, sample_of
+from .._core.threads import blocks
+from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
+from .._table.frames import has_names, is_dask
+from .._table.options import check_sample_weight
+from .._table.schema import declare
+
+MAX_CLUSTERS = 10_000
+MAX_CENTRE_CELLS = 50_000_000  # clusters x (numbers + levels)
+MAX_TRANSFORM_CELLS = 10**9
+PROGRESS_DELAY = 3.0  # seconds before a fit counts as long
+
+
+class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """Fits centres, and labels rows by them.
+
+    `_centres` stays in the engine's order, which settles ties. `_numbers` gives each one's public number.
+    """
+
+    _modes = True
+
+    n_clusters: int
+    types: Any
+    feature_weights: Any
+    init: Any
+    n_init: int
+    refine: bool
+    max_iter: int
+    random_state: Any
+
+    def _keep(self, parameters: dict[str, Any]) -> None:
+        vars(self).update({name: parameters[name] for name in self._get_param_names()})
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
+        with self._searching(X, sample_weight) as (space, search, init):
+            leader: list[Run] = []  # only the best run is kept, as a centre can be long
+            history = []
+            for run in search.restarts(init, self.n_init):
+                leader = [lowest([*leader, run])]
+                history.append((run.cost, run.n_iter, run.converged))
+            best = search.refine(leader[0], with_cao=isinstance(init, str)) if self.refine else leader[0]
+            best = search.open_table().finish(best, self.max_iter)
+        costs, n_iters, converged = map(np.array, zip(*history, strict=True))
+        if not (converged.all() and best.converged):
+            message = f"a run still had rows to move at max_iter={self.max_iter}; raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+
+        self._space, self._centres, self._n_features_out = space, best.centres.copy(), search.k
+        self._numbers = _largest_first(best, space) if isinstance(init, str) else np.arange(search.k)
+        if is_dask(X):
+            self.labels_, self.inertia_ = self.predict(X), best.cost
+        elif sample_weight is not None and not np.all(sample_weight):  # some rows took no part in the fit
+            self.labels_, self.inertia_ = self.predict(X), -self.score(X, sample_weight=sample_weight)
+        else:
+            self.labels_, self.inertia_ = self._numbers[best.labels], best.cost
+        self.n_iter_, self.gamma_ = best.n_iter, space.gamma
+        self.runs_ = pd.DataFrame({"cost": costs, "n_iter": n_iters})
+        rows = space.restore(self._numbered_centres())
+        self.cluster_centers_ = rows if has_names(X) else rows.to_numpy()
+
+        names = space.schema.names
+        self.n_features_in_ = len(names)
+        vars(self).pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """Each row's cheapest cluster. Columns go by name; an unseen level matches no centre."""
+        check_is_fitted(self)
+        if is_dask(X):
+            from ._dask import predict
+
+            return predict(self._space, self._centres, self._numbers, X)
+        return self._numbers[self._costs(X).assign(len(self._centres))[0]]
+
+    def transform(self, X: Any) -> np.ndarray:
+        """(n_rows, n_clusters): each row's cost against each centre, which is a squared distance."""
+        check_is_fitted(self)
+        centres, frame = self._numbered_centres(), self._align(X)
+        if len(frame) * len(centres) > MAX_TRANSFORM_CELLS:
+            raise ValueError(
+                f"the costs of {len(frame):,} rows against {len(centres):,} centres are past the limit of "
+                f"{MAX_TRANSFORM_CELLS:,} cells; transform a part of the rows at a time, or use predict"
+            )
+        costs, result = Costs(self._space.rows(frame), centres), np.empty((len(frame), len(centres)))
+        for block in blocks(len(frame), 2**20 // len(centres)):
+            row = np.arange(block.start, block.stop)
+            result[block] = costs.among(row, np.zeros_like(row), len(centres))
+        return result
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the total cost of the rows against their cheapest centres."""
+        check_is_fitted(self)
+        against = self._costs(X)
+        costs = against.own(against.assign(len(self._centres))[0])
+        weights = check_sample_weight(sample_weight, len(costs))
+        return -float((costs if weights is None else costs * weights).sum())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _restarts(self, X: Any) -> tuple[np.ndarray, pd.DataFrame]:
+        """Every restart's labels, (n_init, n_rows), and its `cost` and `n_iter`; each is refined on its own."""
+        with self._searching(X, None) as (_, search, init):
+            runs = list(search.restarts(init, self.n_init))
+            if self.refine:
+                runs = [search.refine(run, with_cao=False) for run in runs]
+        history = pd.DataFrame([(run.cost, run.n_iter) for run in runs], columns=["cost", "n_iter"])
+        return np.array([run.labels for run in runs]), history
+
+    @contextmanager
+    def _searching(self, X: Any, sample_weight: Any) -> Iterator[tuple[Space, Search, str | np.ndarray]]:
+        """Check the options and code the table, then show progress while the search lasts."""
+        k, rng = check_count("n_clusters", self.n_clusters), make_rng(self.random_state)
+        check_count("n_init", self.n_init)
+        check_count("max_iter", self.max_iter)
+        check_choice("refine", self.refine, (True, False))
+        if isinstance(self.init, str):
+            check_choice("init", self.init, ("k-means++", "random", "cao"))
+        options = {
+            "scale": getattr(self, "scale", None),
+            "gamma": getattr(self, "gamma", 1),
+            "modes": self._modes,
+        }
+
+        open_table: Callable[[], Table]
+        if is_dask(X):
+            from ._dask import spread
+
+            if sample_weight is not None:
+                raise ValueError("sample_weight is not supported with a Dask DataFrame; leave it out")
+            space, open_table, sample, n_rows = spread(X, self._declare, rng, options)
+        else:
+            frame = as_frame(X)
+            weights = check_sample_weight(sample_weight, len(frame))
+            if weights is not None and not weights.all():
+                frame, weights = frame[weights > 0], weights[weights > 0]
+            space, rows = Space.learn_rows(frame, self._declare(frame), weights, **options)
+            open_table, sample, n_rows = partial(InMemory, rows), sample_of(rows, rng), rows.n
+        _check_size(k, space, sample, n_rows)
+        init = self.init if isinstance(self.init, str) else _given_centres(self.init, k, space)
+
+        # A fit that is only slow because the machine is busy should not write into a log or a notebook.
+        hidden = False if n_rows > SAMPLE_ROWS else None
+        layout = type(self).__name__ + ": {desc} [{elapsed}]"
+        with tqdm(bar_format=layout, delay=PROGRESS_DELAY, disable=hidden, leave=False, miniters=0) as bar:
+
+            def report(stage: str) -> None:
+                bar.set_description_str(stage, refresh=False)
+                bar.update(0)
+
+            yield space, Search(open_table, sample, n_rows, k, self.max_iter, rng, report), init
+
+    def _declare(self, frame: pd.DataFrame) -> list[Column]:
+        return declare(frame, self.types, self.feature_weights)
+
+    def _align(self, X: Any) -> pd.DataFrame:
+        return self._space.schema.align(X, type(self).__name__)
+
+    def _costs(self, X: Any) -> Costs:
+        return Costs(self._space.rows(self._align(X)), self._centres)
+
+    def _numbered_centres(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self._centres[np.argsort(self._numbers)]
+
+
+def _largest_first(run: Run, space: Space) -> np.ndarray:
+    """Each cluster's number. Those of one size go by their centres, so that the seed does not show."""
+    numbers, shares = np.split(run.centres, [space.geometry.p], axis=1)
+    keys = np.column_stack([-run.totals[:, -1], numbers, space.geometry.commonest(shares)])
+    return np.argsort(np.lexsort(keys.T[::-1]))
+
+
+def _check_size(k: int, space: Space, sample: Rows, n_rows: int) -> None:
+    if k > n_rows:
+        raise ValueError(
+            f"n_clusters={k} is too many: the table has only n_samples={n_rows} rows, "
+            f"{sample.count_distinct()} of them distinct; ask for fewer clusters"
+        )
+    if k > MAX_CLUSTERS:
+        raise ValueError(f"n_clusters={k} is past the limit of {MAX_CLUSTERS:,}; ask for fewer clusters")
+    if k * space.geometry.width > MAX_CENTRE_CELLS:
+        widest = max(space.schema.columns, key=lambda column: len(column.levels))
+        raise ValueError(
+            f"{k} centres of {space.geometry.width:,} numbers and levels are past the limit of "
+            f"{MAX_CENTRE_CELLS:,} cells; ask for fewer clusters, or ignore column {widest.name!r}, "
+            f"which has {len(widest.levels):,} levels"
+        )
+
+
+def _given_centres(init: Any, k: int, space: Space) -> np.ndarray:
+    """Rows in the table's own units, with all of its columns or just the used ones, as centres."""
+    try:
+        frame, used = as_frame(init), [column.name for column in space.schema.columns]
+        if not has_names(init) and frame.shape[1] == len(used):
+            init = frame.set_axis(used, axis="columns")
+        rows = space.rows(space.schema.align(init))
+    except ValueError as error:
+        raise ValueError(
+            f"init must be 'k-means++', 'random', 'cao' or rows like the table's: {error}"
+        ) from None
+    if rows.n != k:
+        raise ValueError(f"init has {rows.n} rows but n_clusters={k}; give one row for each cluster")
+    return rows.as_centres(np.arange(k))
