@@ -1,5 +1,8 @@
 """The estimators."""
 
+from ._agglomerative import AgglomerativeClustering
 from ._centres import KMeans, KModes, KPrototypes
+from ._density import DBSCAN
+from ._medoids import KMedoids
 
-__all__ = ["KMeans", "KModes", "KPrototypes"]
+__all__ = ["DBSCAN", "AgglomerativeClustering", "KMeans", "KMedoids", "KModes", "KPrototypes"]

@@ -117,6 +117,9 @@ class PrototypeMeasure:
         return Pairs.of(frames, measure)
 
 
+Measure = GowerMeasure | PrototypeMeasure
+
+
 def learn_measure(
     frame: pd.DataFrame,
     types: Any = None,
@@ -125,7 +128,7 @@ def learn_measure(
     metric: str = "gower",
     scale: str | None = "range",
     gamma: float | str = "auto",
-) -> GowerMeasure | PrototypeMeasure:
+) -> Measure:
     check_choice("metric", metric, ("gower", "prototypes"))
     if metric == "prototypes":
         return PrototypeMeasure(Space.learn(frame, types, feature_weights, scale=scale, gamma=gamma))

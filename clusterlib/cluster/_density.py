@@ -1,0 +1,87 @@
+"""DBSCAN, by scikit-learn, on a sparse graph of the rows that are neighbours."""
+
+from typing import Any, Self
+
+import numpy as np
+import sklearn.cluster
+from scipy import sparse
+
+from .._table import check_count, check_number
+from ..distances._pairs import Pairs
+from ._by_distance import DistanceModel, largest_first
+
+MAX_NEIGHBOUR_PAIRS = 200_000_000
+
+
+class DBSCAN(DistanceModel):
+    """Clusters are dense regions of any shape, and the rows outside them are noise.
+
+    A core row has at least `min_samples` rows within `eps`, itself included. Core rows within `eps` of each
+    other share a cluster, with all the rows that they reach. `plots.k_distance` helps to choose `eps`.
+
+    Parameters
+    ----------
+    eps : float
+        The furthest that a neighbour can be. Gower's distance runs from 0 to 1.
+    min_samples : int
+    metric, types, feature_weights, scale, gamma
+        As in `KMedoids`.
+
+    Attributes
+    ----------
+    labels_ : array of shape (n_rows,)
+        Clusters are numbered from the largest down, and noise is -1.
+    core_sample_indices_ : array
+        Positions of the core rows.
+
+    Examples
+    --------
+    >>> DBSCAN(eps=0.1, min_samples=2).fit_predict([["a", 0], ["a", 1], ["b", 9], ["b", 10], ["c", 5]])
+    array([ 0,  0,  1,  1, -1])
+    """
+
+    def __init__(
+        self,
+        eps: float = 0.1,
+        *,
+        min_samples: int = 5,
+        metric: str = "gower",
+        types: Any = None,
+        feature_weights: Any = None,
+        scale: str | None = "range",
+        gamma: float | str = "auto",
+    ) -> None:
+        self.eps, self.min_samples = eps, min_samples
+        self.metric, self.types, self.feature_weights = metric, types, feature_weights
+        self.scale, self.gamma = scale, gamma
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows of X; `y` is ignored."""
+        eps, min_samples = check_number("eps", self.eps), check_count("min_samples", self.min_samples)
+        frame, _, pairs = self._learn(X)
+        # The graph holds only neighbours, all at 0, so any radius keeps them all.
+        found = sklearn.cluster.DBSCAN(1, min_samples=min_samples, metric="precomputed")
+        labels = found.fit_predict(_neighbours(pairs, eps))
+        clustered = labels >= 0
+        labels[clustered] = largest_first(labels[clustered])[labels[clustered]]
+        self.labels_, self.core_sample_indices_ = labels, found.core_sample_indices_
+        self._note_columns(frame)
+        return self
+
+
+def _neighbours(pairs: Pairs, eps: float) -> sparse.csr_matrix:
+    counts = np.zeros(pairs.n + 1, np.int32)
+
+    def within(rows: slice, distances: np.ndarray) -> np.ndarray:
+        near = distances <= eps
+        counts[1:][rows] = np.count_nonzero(near, axis=1)
+        if counts.sum() > MAX_NEIGHBOUR_PAIRS:
+            raise ValueError(
+                f"eps={eps:g} makes more pairs of rows neighbours than the limit of {MAX_NEIGHBOUR_PAIRS:,}; "
+                "lower eps, fit on a sample of the rows, or use KPrototypes"
+            )
+        return (np.flatnonzero(near) % pairs.m).astype(np.int32)
+
+    columns = np.concatenate(pairs.scan(within))
+    graph = np.zeros(len(columns), np.float32), columns, counts.cumsum(dtype=np.int32)
+    return sparse.csr_matrix(graph, shape=(pairs.n, pairs.n))
