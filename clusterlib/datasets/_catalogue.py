@@ -11,8 +11,8 @@ class Entry:
     classes: int
     header: str  # the features in the files' order, then the label
     numeric: str = ""
+    fractional: str = ""  # the other numeric columns hold whole numbers
     label_first: bool = False  # in the original files
-    separator: str = ","  # in the original files
     unknown: str = "?"  # the category that UCI's server sends as a null
     served_as: dict[str, str] = field(default_factory=dict)  # the server's name of a column, and ours
     stand_in: str = ""  # what the bundled table is, where it is not the paper's
@@ -54,6 +54,7 @@ CATALOGUE = {
         classes=2,
         header="A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16",
         numeric="A2 A3 A8 A11 A14 A15",
+        fractional="A2 A3 A8",
     ),
     "mushroom": Entry(
         uci_id=73,
@@ -84,7 +85,6 @@ CATALOGUE = {
         header="""age job marital education default balance housing loan contact day month duration campaign
             pdays previous poutcome y""",
         numeric="age balance day duration campaign pdays previous",
-        separator=";",
         unknown="unknown",
         served_as={"day_of_week": "day"},
         stand_in="UCI's 10% sample of Bank Marketing",

@@ -1,6 +1,7 @@
 """A data set's file as a table of text, and that table with its types."""
 
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +27,20 @@ def read_original(folder: Path, file: str, entry: Entry) -> pd.DataFrame:
     if not found:
         raise FileNotFoundError(f"neither {file} nor {file}.gz is in {folder}; add UCI's file of that name")
     # "|" opens a comment in these files' format: adult.test starts with one.
-    text = read_text(found[0], header=None, sep=entry.separator, comment="|")
+    read = partial(read_text, found[0], header=None, comment="|")
+    # UCI itself uses both commas and semicolons, and no value holds either.
+    text = read(sep=max(",;\t", key=lambda separator: read(sep=separator, nrows=1).shape[1]))
+    text = text.loc[:, text.ne("").any()]
     *features, label = entry.columns
-    names = [label, *features] if entry.label_first else entry.columns
-    if text.shape[1] != len(names):
+    if text.shape[1] != len(entry.columns):
         raise ValueError(
-            f"{found[0]} has {text.shape[1]} columns, but UCI's {file} has {len(names)}, "
-            f"separated by {entry.separator!r}; use the file as UCI publishes it"
+            f"{found[0]} has {text.shape[1]} columns, but UCI's {file} has {len(entry.columns)}; "
+            "use the file as UCI publishes it"
         )
-    text.columns = names
-    is_header = text.eq(names).all(axis=1)
-    return text.loc[~is_header, entry.columns]
+    ours, first_row = {name.lower(): name for name in entry.columns}, text.iloc[0].str.lower()
+    if set(first_row) == set(ours):
+        return text.iloc[1:].set_axis(first_row.map(ours).tolist(), axis=1)[entry.columns]
+    return text.set_axis([label, *features] if entry.label_first else entry.columns, axis=1)[entry.columns]
 
 
 def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
@@ -45,8 +49,10 @@ def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
     for name, column in text.items():
         _refuse(column == "", column, origin, "every cell must have a value")
         if name in numeric:
-            is_number = np.isfinite(pd.to_numeric(column, errors="coerce"))
-            _refuse(~is_number & (column != "?"), column, origin, "it must be a number or ?")
+            numbers = pd.to_numeric(column.replace("?", "0"), errors="coerce")
+            _refuse(~np.isfinite(numbers), column, origin, "it must be a number or ?")
+            if name not in entry.fractional.split():  # or 2.143 from a spreadsheet would pass for 2143
+                _refuse(numbers % 1 != 0, column, origin, "it must be a whole number, with no separators")
     # "?" is a category, but it cannot be a number: there it is a null.
     table = text[text[numeric].ne("?").all(axis=1)].reset_index(drop=True)
     if table.empty:
@@ -57,15 +63,8 @@ def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
         raise ValueError(
             f"{origin} should have {entry.classes} classes, but its labels include {classes[:6]}"
         )
-    return table.apply(
-        lambda column: _numbers(column) if column.name in numeric else column.astype("category")
-    )
-
-
-def _numbers(column: pd.Series) -> pd.Series:
-    # One source writes 202 and another 202.0, and both must give the same table.
-    numbers = column.astype(float)
-    return numbers.astype("int64") if (numbers % 1 == 0).all() else numbers
+    whole = {name: "int64" for name in numeric if name not in entry.fractional.split()}
+    return table.astype({name: float if name in numeric else "category" for name in table}).astype(whole)
 
 
 def _refuse(wrong: pd.Series, column: pd.Series, origin: str, rule: str) -> None:

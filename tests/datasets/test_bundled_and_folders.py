@@ -64,8 +64,10 @@ def test_originals_are_not_stand_ins(name, expected, uci_folder):
         lambda lines: "\ufeff" + "\r\n".join(lines[1:]) + "\r\n\r\n",
         lambda lines: "\n".join(lines),
         lambda lines: "\n".join(lines[1:]).replace(",", " , ") + "\n" + "," * 15,
+        lambda lines: ";\n".join(lines[1:]).replace(",", ";") + ";",
+        lambda lines: "\n".join("\t".join(line.split(",")[::-1]) for line in [lines[0].lower(), *lines[1:]]),
     ],
-    ids=["plain", "windows", "header", "spaces and an empty row"],
+    ids=["plain", "windows", "header", "spaces and an empty row", "semicolons", "other order"],
 )
 def test_a_file_that_is_not_gzipped(saved, tmp_path):
     (tmp_path / "crx.data").write_bytes(saved(bundled_lines("credit")).encode())
@@ -86,7 +88,8 @@ def test_adults_two_files_are_joined_and_a_short_table_is_marked(tmp_path):
     ("damage", "message"),
     [
         (lambda text: "", "cannot read .*crx.data"),
-        (lambda text: text.replace(",", ";"), "has 1 columns, but UCI's crx.data has 16"),
+        (lambda text: text.replace(",", " "), "has 1 columns, but UCI's crx.data has 16"),
+        (lambda text: text.replace(",31285,", ",31.285,"), "row 7 has '31.285' in column 'A15'.*whole"),
         (lambda text: text[:-9], "row 690 has '' in column 'A1[2-4]'"),
         (lambda text: text.replace("58.67", "old", 1), "row 2 has 'old' in column 'A2'"),
         (lambda text: text.replace("58.67", "inf", 1), "row 2 has 'inf' in column 'A2'"),
