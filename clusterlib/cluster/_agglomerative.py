@@ -64,7 +64,7 @@ class AgglomerativeClustering(DistanceModel):
         k = check_clusters(self.n_clusters, len(frame))
         merges = hierarchy.linkage(_condensed(pairs), self.linkage) if len(frame) > 1 else np.empty((0, 4))
         if (distinct := 1 + int(np.count_nonzero(merges[:, 2]))) < k:
-            raise too_few_rows(k, distinct)
+            raise too_few_rows(distinct, k)
         labels = _cut(merges, k)
         self.labels_, self.linkage_matrix_ = largest_first(labels)[labels], merges
         self._note_columns(frame)

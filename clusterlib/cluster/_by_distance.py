@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 
+from .._core.lloyd import TooFewRows
 from .._table import as_frame, check_count
 from ..distances._measures import Measure, learn_measure
 from ..distances._pairs import Pairs, check_size
@@ -65,8 +66,8 @@ def check_clusters(n_clusters: Any, n_rows: int) -> int:
     return k
 
 
-def too_few_rows(k: int, distinct: int) -> ValueError:
-    return ValueError(
+def too_few_rows(distinct: int, k: int) -> TooFewRows:
+    return TooFewRows(
         f"n_clusters={k} is too many: only {distinct} of the rows can be told apart; ask for fewer clusters"
     )
 

@@ -78,7 +78,7 @@ class KMedoids(DistanceModel):
         distances = pairs.matrix()
         starts = [_build(distances, k, rng if start else None) for start in range(n_init)]
         if (most := max(map(len, starts))) < k:
-            raise too_few_rows(k, most)
+            raise too_few_rows(most, k)
         runs = [np.sort(_swap(distances, medoids)) for medoids in starts if len(medoids) == k]
         costs = np.array([distances[medoids].min(axis=0).sum() for medoids in runs])
         best = first_lowest(costs)

@@ -1,5 +1,21 @@
 """How good is a clustering? Measures against known classes, and measures from the table alone."""
 
 from ._external import cluster_scores, contingency_table, entropy, matched_accuracy, purity
+from ._internal import cohesion, separation, silhouette, silhouette_samples
+from ._models import compare, stability
+from ._tendency import hopkins
 
-__all__ = ["cluster_scores", "contingency_table", "entropy", "matched_accuracy", "purity"]
+__all__ = [
+    "cluster_scores",
+    "cohesion",
+    "compare",
+    "contingency_table",
+    "entropy",
+    "hopkins",
+    "matched_accuracy",
+    "purity",
+    "separation",
+    "silhouette",
+    "silhouette_samples",
+    "stability",
+]
