@@ -1,0 +1,20 @@
+"""Charts of rows, clusters and models, in one theme.
+
+Each draws into `ax`, or else into a new figure, and returns the figure.
+"""
+
+from ._heat_maps import contingency, profiles
+from ._models import dendrogram, k_distance
+from ._rows import row_map, silhouette
+from ._theme import ALGORITHM_COLOURS, use_theme
+
+__all__ = [
+    "ALGORITHM_COLOURS",
+    "contingency",
+    "dendrogram",
+    "k_distance",
+    "profiles",
+    "row_map",
+    "silhouette",
+    "use_theme",
+]

@@ -1,0 +1,112 @@
+"""Charts for choosing a model's option: where to cut a hierarchy, and DBSCAN's eps."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.cluster import hierarchy
+from sklearn.utils.validation import check_is_fitted
+
+from .._table import check_count, check_number
+from ..cluster import DBSCAN, AgglomerativeClustering
+from ._canvas import canvas, finish, short
+from ._theme import GREY, INK, cluster_colour, themed
+
+MAX_LEAVES = 500
+_DISTANCES = {"gower": "Gower's distance", "prototypes": "k-prototypes cost"}
+
+
+@themed()
+def dendrogram(
+    model: AgglomerativeClustering,
+    *,
+    names: Any = None,
+    max_leaves: int = 40,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The merges of a fitted `AgglomerativeClustering`, coloured by cluster, with a line at its cut.
+
+    Parameters
+    ----------
+    model : AgglomerativeClustering
+    names : sequence of shape (n_rows,), optional
+        A name for each row, instead of its position.
+    max_leaves : int
+        Of a larger tree, only the last merges are drawn. A leaf of several rows shows their count in brackets.
+
+    Examples
+    --------
+    >>> model = AgglomerativeClustering(2).fit([[0], [1], [10]])
+    >>> [name.get_text() for name in dendrogram(model, names=["a", "b", "c"]).axes[0].get_xticklabels()]
+    ['c', 'a', 'b']
+    """
+    if not isinstance(model, AgglomerativeClustering):
+        raise ValueError(f"dendrogram draws a fitted AgglomerativeClustering, not {type(model).__name__}")
+    check_is_fitted(model)
+    merges, n, k = model.linkage_matrix_, len(model.labels_), model.labels_.max() + 1
+    names = range(n) if names is None else list(names)
+    if len(names) != n:
+        raise ValueError(f"names has {len(names):,} values for {n:,} rows; give one for each row")
+    if n < 2:
+        raise ValueError("a dendrogram needs at least 2 rows, but the model was fitted on 1")
+    if (leaves := min(check_count("max_leaves", max_leaves, 2), n)) > MAX_LEAVES:
+        raise ValueError(f"{leaves:,} leaves are past the limit of {MAX_LEAVES}; lower max_leaves")
+    cluster = model.labels_.tolist()  # of each node, or -1 above the cut
+    for left, right in merges[:, :2].astype(int):
+        cluster.append(cluster[left] if cluster[left] == cluster[right] else -1)
+
+    ax = canvas(ax, (np.clip(0.18 * leaves, 6.4, 30), 3.8))
+    tree = hierarchy.dendrogram(
+        merges,
+        p=leaves,
+        truncate_mode="lastp",
+        link_color_func=lambda node: cluster_colour(cluster[node]),
+        leaf_label_func=lambda node: short(names[node]) if node < n else f"({merges[node - n, 3]:,.0f})",
+        leaf_rotation=0 if leaves <= 12 and all(len(str(name)) < 7 for name in names) else 90,
+        leaf_font_size=8,
+        ax=ax,
+    )
+    # A cluster that is a single leaf has no link to carry its colour.
+    colours = [cluster_colour(cluster[node]) for node in tree["leaves"]]
+    ax.scatter(ax.get_xticks(), np.zeros(leaves), s=14, c=colours, zorder=3, clip_on=False)
+    if 1 < k < n:
+        ax.axhline(merges[n - k - 1 : n - k + 1, 2].mean(), color=INK, linestyle="--", linewidth=1)
+    ax.set_xlabel("row" if leaves == n else "row, or (number of rows)")
+    ax.set_ylabel(f"{_DISTANCES[model.metric]} at the merge")
+    default = f"{model.linkage.capitalize()} linkage" + (f", cut into {k} clusters" if k > 1 else "")
+    return finish(ax, default if title is None else title)
+
+
+@themed()
+def k_distance(
+    model: DBSCAN, X: Any, *, title: str = "A good eps lies near the bend", ax: Axes | None = None
+) -> Figure:
+    """Each row's distance to its `min_samples`-th nearest row, itself included, in rising order.
+
+    The rows at or below the line, which is the model's `eps`, are its core rows. The model gives the distance
+    and need not be fitted.
+
+    >>> k_distance(DBSCAN(min_samples=2), [[0], [1], [10]]).axes[0].lines[0].get_ydata()
+    array([0.1, 0.1, 0.9])
+    """
+    if not isinstance(model, DBSCAN):
+        raise ValueError(f"k_distance takes a DBSCAN and then the table, not {type(model).__name__}")
+    eps, count = check_number("eps", model.eps), check_count("min_samples", model.min_samples)
+    frame, _, pairs = model._learn(X)
+    if count > len(frame):
+        raise ValueError(f"min_samples is {count:,}, but the table has only {len(frame):,} rows")
+    reach = np.sort(
+        np.concatenate(pairs.scan(lambda _, block: np.partition(block, count - 1)[:, count - 1].copy()))
+    )
+
+    ax = canvas(ax)
+    ax.plot(np.arange(1, len(reach) + 1), reach, color=cluster_colour(0))
+    core = f"eps = {eps:g}: {np.count_nonzero(reach <= eps):,} of {len(reach):,} rows are core rows"
+    ax.axhline(eps, color=GREY, linestyle="--", linewidth=1, label=core)
+    ax.legend(loc="best")
+    ax.set_ylim(bottom=0)
+    ax.set_xlabel("rows, from the most crowded to the most isolated")
+    ax.set_ylabel(f"{_DISTANCES[model.metric]}\nthat takes in {count} rows")
+    return finish(ax, title)
