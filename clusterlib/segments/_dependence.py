@@ -31,7 +31,7 @@ def binned(coded: pd.DataFrame) -> list[np.ndarray]:
 
 
 def copies(coded: pd.DataFrame) -> dict[int, int]:
-    """Each column that says an earlier one again: the same amounts in other units, or other names for its levels.
+    """Each column that repeats an earlier one, in other units or with other names for its levels.
 
     Columns with few values are never copies, since real groups make those agree too.
     """
@@ -105,7 +105,7 @@ def _pool(codes: np.ndarray) -> np.ndarray:
 
 
 def _chi_squares(columns: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
-    """(2, p, p): Pearson's statistic; and the lesser of it and G, as sparse cells inflate each in its own way."""
+    """(2, p, p): Pearson's statistic; and the lesser of it and G, as sparse cells inflate either."""
     n, starts = len(columns[0]), np.r_[0, np.cumsum(sizes)]
     ones = np.zeros((n, starts[-1]), np.float32)
     ones[np.arange(n)[:, None], np.transpose(columns) + starts[:-1]] = 1

@@ -92,7 +92,7 @@ def _names(phrases: list[list[tuple[str, str]]]) -> list[str]:
 
 
 def describe_segments(fields: list[Field], table: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
-    """Each level's rate with Wilson's interval, or a number's mean with Student's, among rows with a value."""
+    """Rates with Wilson's interval and means with Student's, among the rows that have a value."""
     rows = []
     for field in fields:
         values = table[field.name]

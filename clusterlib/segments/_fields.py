@@ -17,7 +17,7 @@ TRANSFORMS = ("", "log", "asinh")
 
 
 def as_text(value: Any) -> str:
-    """One spelling for 1, 1.0 and "1", which a gap in a column or a trip through a file turns into each other."""
+    """One spelling for 1, 1.0 and "1", which a missing value or a saved file turns into each other."""
     if isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer():
         value = int(float(value)) if isinstance(value, float) else value
     return " ".join(str(value).split())
@@ -82,7 +82,7 @@ class Field:
                 levels.append(OTHER)
             levelled = pd.Categorical.from_codes(codes, levels, ordered=self.type == "ordinal")
             return pd.Series(levelled, index=values.index)
-        return self._column.restore(self._column.numbers(values)).set_axis(values.index)
+        return pd.Series(self._column.restore(self._column.numbers(values))).set_axis(values.index)
 
     def numbers(self, read: pd.Series) -> np.ndarray:
         """Floats with NaN for missing: seconds for times, and positions for levels."""
@@ -101,7 +101,7 @@ class Field:
     def show(self, number: float) -> str:
         """One of `numbers`, for people."""
         if self.type == "date":
-            return str(self._column.restore(np.array([number]))[0].date())
+            return str(pd.Timestamp(round(number), unit="s").date())
         if self.type == "duration":
             return str(pd.Timedelta(round(number), unit="s")).removesuffix(" 00:00:00")
         if self.symbol == "%":

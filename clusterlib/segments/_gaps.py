@@ -27,7 +27,7 @@ def has_valley(values: np.ndarray, z: float) -> bool:
 
 
 def without_spikes(values: np.ndarray) -> np.ndarray:
-    """The known values, with the heaps at zero, at a code or at round numbers cut down to their neighbours."""
+    """The known values, with heaps (at zero, a code, round numbers) cut down to their neighbours."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     return np.repeat(distinct, np.minimum(counts, 2 * median_filter(counts, 3, mode="mirror")))
 

@@ -19,7 +19,7 @@ PRIOR_ROWS = 2  # average rows added to each segment, so that no level is imposs
 class Costs:
     """A row joins the segment where `base` plus its columns' terms is least.
 
-    A number's term is `weight * (x - centre)^2`, or 0 if it is missing. A category's is looked up by its code.
+    A number's term is `weight * (x - centre)^2`, or 0 if it is missing. A category's is looked up.
     """
 
     base: np.ndarray  # (k,)

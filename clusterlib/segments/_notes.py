@@ -107,7 +107,7 @@ def _number(result: Segmentation, ks: list[int], share: float, by_gaps: bool) ->
     ]
     if passed := tried.index[~tried["allowed"] & (tried["score"] > tried.loc[k, "score"])].tolist():
         notes.append(
-            f"{_listed(passed)} segments score higher, but one of them would hold under {share:.1%} of the rows. "
+            f"{_listed(passed)} segments score higher, but one would hold under {share:.1%} of the rows. "
             "To allow that, pass min_share=0."
         )
     return notes

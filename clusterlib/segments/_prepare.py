@@ -174,8 +174,8 @@ def _category(name: Hashable, values: pd.Series, *, declared: bool, described: b
         )
     if len(kept) < len(ranked):
         notes.append(
-            f"Column {name!r} has {len(ranked):,} categories; all but the commonest {len(kept)} are pooled as "
-            f"{OTHER!r}. To choose the groups yourself, recode the column."
+            f"Column {name!r} has {len(ranked):,} categories; all but the commonest {len(kept)} are pooled "
+            f"as {OTHER!r}. To choose the groups yourself, recode the column."
         )
     field = Field(
         name, "category", tuple(sorted(kept)), rare if len(ranked) <= MAX_LISTED else None, declared

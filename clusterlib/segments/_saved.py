@@ -60,7 +60,7 @@ def read(path: FilePath) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or is not a saved segmentation: it has no format number")
     if version > FORMAT:
         raise ValueError(
-            f"{path} has format {version}, and this release of clusterlib reads up to format {FORMAT}; upgrade it"
+            f"{path} has format {version}, and this release reads up to format {FORMAT}; upgrade clusterlib"
         )
     try:
         return _parts(document)

@@ -109,8 +109,8 @@ class Search:
             return "strong", "The columns go together, and few rows lie between one segment and the next."
         if clear:
             return "strong", (
-                f"The columns go together, and the rows fall into {clear.model.n_clusters} groups with few rows "
-                "between them. Not every border between the segments is such a gap."
+                f"The columns go together, and the rows fall into {clear.model.n_clusters} groups with few "
+                "rows between them. Not every border between the segments is such a gap."
             )
         if max(map(_gap_score, found)) > 0 and self.weights[self.categorical].any():
             return "strong", (
@@ -126,8 +126,8 @@ class Search:
 def ranked(found: list[Candidate], search: Search) -> tuple[list[Candidate], bool]:
     """The candidates, best first, and whether gaps decided.
 
-    The class score cuts correlated numbers ever finer. So segments with gaps between them win, unless the best
-    by class score is better even when correlation earns it nothing.
+    The class score cuts correlated numbers ever finer. So segments with gaps between them win, unless the
+    best by class score is better even when correlation earns it nothing.
     """
     by_class = sorted(found, key=lambda c: (c.model.weights is not search.weights, -c.class_score))
     clear = max((c for c in found if c.separated), key=_gap_score, default=None)

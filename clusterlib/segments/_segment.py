@@ -186,8 +186,9 @@ def _check_usable(clustered: list[Field], choices: dict[Hashable, Choice]) -> No
         )
     if not clustered:
         reasons = [f"{name!r} {'is only described' if c.field else c.why}" for name, c in choices.items()]
+        more = " ..." * (len(reasons) > 10)
         raise ValueError(
-            f"no usable column is left to segment on: {'; '.join(reasons[:10])}{' ...' * (len(reasons) > 10)}. "
+            f"no usable column is left to segment on: {'; '.join(reasons[:10])}{more}. "
             "A column that is declared in types is used unless it is constant"
         )
 

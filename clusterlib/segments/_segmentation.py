@@ -82,7 +82,7 @@ class Segmentation:
         return pd.Series(self._costs.assign(coded), frame.index, name="segment")
 
     def check(self, X: Any) -> list[str]:
-        """Sentences on unseen categories, values far outside the fitted range, and text that cannot be read."""
+        """Sentences on unseen categories, values far outside the fitted range, and unreadable text."""
         return self._surprises(*self._read(X, self._clustered))
 
     def prepare(self, X: Any) -> pd.DataFrame:
