@@ -11,8 +11,8 @@ from .._core.threads import blocks, map_blocks
 T = TypeVar("T")
 MAX_ROWS = 30_000  # of a square matrix that is held whole: 7.2 GB
 MAX_SCANNED_ROWS = 200_000  # of one that is only read through: minutes
-BLOCK_CELLS = 2**17  # a block and its temporaries stay in the processor's cache
-TILE_ROWS = 64
+BLOCK_CELLS = 2**19  # larger blocks leave the cache; with smaller ones, threads wait for the interpreter
+TILE_ROWS = 32
 EVERY = slice(None)
 
 
