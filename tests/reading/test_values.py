@@ -43,6 +43,10 @@ def test_numbers(text, value):
     assert typed(text) == ([value], [])
 
 
+def test_percentages_in_a_file_need_no_note(read):
+    assert read("a,b\nx,12%\ny,7.5%")["b"].tolist() == [0.12, 0.075]
+
+
 @given(st.lists(st.integers(-(10**12), 10**12), min_size=1), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_any_amount_survives_any_marks(cents, marks):
     texts = [f"{cent / 100:,.2f}".translate(str.maketrans(",.", marks)) for cent in cents]

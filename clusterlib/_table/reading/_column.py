@@ -29,7 +29,7 @@ class TextColumn:
     """A column read as `rule["kind"]`, or as what it looks like if the rule is empty."""
 
     def __init__(self, name: Hashable, column: pd.Series, rule: Rule, *, numeric: bool = False) -> None:
-        self.name, self.rule = name, dict(rule)
+        self.name, self.rule, self.is_saved = name, dict(rule), bool(rule)
         self.notes: list[str] = []
         self.cells = Distinct.of(column)
         self.values = self.cells.without(PLACEHOLDER)
@@ -57,7 +57,7 @@ class TextColumn:
         numbers = matches(texts, NUMBER)
         if 2 * counts[numbers].sum() > counts.sum():
             return "number"
-        dates = ~(np.isnat(read_dates(texts, True)) & np.isnat(read_dates(texts, False)))
+        dates = ~np.isnat(read_dates(texts)).all(axis=0)
         if 2 * counts[dates].sum() > counts.sum():
             return "date"
         return "number" if numeric else "text"
@@ -76,7 +76,7 @@ class TextColumn:
             point = read_numbers(texts, ".")
             return [point, np.where(self.values.typed, point, read_numbers(texts, ","))]
         if self.kind == "date":
-            return [read_dates(texts, True), read_dates(texts, False)]
+            return read_dates(texts)
         if self.kind == "boolean":
             yes, no = matches(texts, f"(?i:{_TRUE}|yes|[ty1])"), matches(texts, f"(?i:{_FALSE}|no|[fn0])")
             return [np.where(yes | no, yes, np.nan)] * 2
@@ -179,7 +179,7 @@ class TextColumn:
         found = units(texts.filter(~self._strays))
         if len(mixed := sorted({*found, before or ""} - {""})) > 1:
             raise ValueError(f"column {self.name!r} would mix {' and '.join(mixed)}; convert it to one unit")
-        if found == ["%"] and "decimal" in self.rule and not before:
+        if found == ["%"] and self.is_saved and not before:
             self.notes.append(f"Column {self.name!r} had no % signs when it was learnt; 12% is read as 0.12.")
         if mixed == ["%"]:
             bare = ~matches(texts, ".*%.*") & ~self.values.typed

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -58,20 +59,19 @@ SERIAL = r"[1-5]\d{4}(?:\.\d+)?"
 SHORT_YEAR = r"\d\d?[-/. ](?:\d\d?|\pL+)[-/. ]\d\d(?: .*)?"
 
 
-def read_dates(texts: pa.Array, dayfirst: bool) -> np.ndarray:
-    """Each text as a datetime64, in UTC if it has a zone, or NaT."""
-    values = np.full(len(texts), np.datetime64("NaT", "us"))
+def read_dates(texts: pa.Array) -> list[np.ndarray]:
+    """Each text as a datetime64 or NaT, with the day first and with the month first. Zones become UTC."""
+    values = np.full((2, len(texts)), np.datetime64("NaT", "us"))
     iso = matches(texts, _ISO)
     stamps = pd.to_datetime(texts.filter(iso).to_pandas(), format="ISO8601", utc=True, errors="coerce")
-    values[iso] = stamps.dt.tz_localize(None).to_numpy()
+    values[:, iso] = stamps.dt.tz_localize(None).to_numpy()
     # A million moments have few distinct days and times of day.
-    parts = pc.extract_regex(
-        pc.utf8_lower(texts.filter(~iso)), r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$"
-    )
-    days = _each_distinct(parts.field("day"), lambda text: _day(text, dayfirst))
-    seconds = days * 86400 + _each_distinct(parts.field("time"), _seconds)
-    values[~iso] = np.round(seconds * 1e6).astype("timedelta64[us]") + np.datetime64(_EPOCH)
-    return values
+    lower = pc.utf8_lower(texts.filter(~iso))
+    parts = pc.extract_regex(lower, r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
+    days = [_each_distinct(parts.field("day"), partial(_day, dayfirst=first)) for first in (True, False)]
+    seconds = np.array(days) * 86400 + _each_distinct(parts.field("time"), _seconds)
+    values[:, ~iso] = np.round(seconds * 1e6).astype("timedelta64[us]") + np.datetime64(_EPOCH)
+    return list(values)
 
 
 def _each_distinct(texts: pa.Array, read: Callable[[str], float]) -> np.ndarray:

@@ -1,0 +1,99 @@
+import base64
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterlib import load_segmentation, segment
+from clusterlib._report._sections import Report
+from clusterlib.cli import main
+
+MARKUP, DOLLARS = "<script>alert(1)</script>", r"_$\frac{$ {{ 7*7 }} *a*"
+RICH = np.arange(90) % 3 == 0
+TABLE = pd.DataFrame(
+    {
+        "id": [f"C{n}" for n in range(90)],
+        "<b>tier</b>": np.where(RICH, MARKUP, DOLLARS),
+        "$ spend $": np.where(RICH, 2000, 100) + np.arange(90) % 17,
+        "churned": np.where(RICH & (np.arange(90) < 45), "yes", "no"),
+    }
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(html)
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += f" {data}"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("{report}")
+    TABLE.to_csv(source := folder / "R&amp;D {x} '$.csv", index=False)
+    assert main(["segment", str(source), "--out", str(folder), "--describe", "churned"]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def page(folder):
+    return Page((folder / "report.html").read_text("utf-8"))
+
+
+def test_the_page_says_what_was_found(folder, page):
+    model = load_segmentation(folder / "model.json")
+    for phrase in (
+        "2 segments in R&amp;D {x} '$.csv",
+        model.reason,
+        "67% 60 rows",
+        "33% 30 rows",
+        *model.names,
+        *model.rules["rule"],
+        "Share where churned is yes (all rows: 17%, the upright line)",
+        "50% 33% to 67%",  # Wilson's interval for 15 of 30
+        "right segment for 100% of the rows",
+        "1.00 stable",
+        "runner-up",
+        "id left out",
+        "--nominal id",
+    ):
+        assert phrase in page.text
+
+
+def test_the_page_needs_nothing_else_and_shows_no_code(folder, page):
+    assert [link[:14] for link in page.links if not link.startswith("#")] == ["data:image/png"] * 2
+    assert not re.search(
+        r"https?:|url\(|@import|import pandas|Traceback", (folder / "report.html").read_text("utf-8")
+    )
+
+
+def test_markup_and_dollar_signs_stay_text(page):
+    assert not page.tags & {"script", "b", "em", "pre"}
+    assert all(text in page.text for text in (MARKUP, DOLLARS, "<b>tier</b>", "$ spend $"))
+
+
+def test_described_dates_numbers_and_gaps():
+    table = TABLE.assign(
+        since=pd.to_datetime(np.where(RICH, "2020-01-01", "2024-01-01")), debt=np.where(RICH, np.nan, -5.0)
+    )
+    result = segment(table, n_clusters=2, describe=["since", "debt", "<b>tier</b>"])
+    text = Page(Report(result, result.prepare(table)).described().data).text
+    assert all(phrase in text for phrase in ("Average since", "2020-01-01", "-5 to -5", "no values"))
+    assert f"{MARKUP} 0% 0% to 6.0% 100% 89% to 100% 33%" in text
+
+
+def test_letters_that_matplotlib_lacks_are_left_to_the_browser(recwarn):
+    table = TABLE.replace(MARKUP, "金卡")
+    result = segment(table, n_clusters=2)
+    (link,) = Page(Report(result, result.prepare(table)).profile().data).links
+    assert ">金卡<" in base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")).decode()
