@@ -66,4 +66,5 @@ def _draw(column: Column, values: pd.Series, size: int, rng: np.random.Generator
     # In the column's own smallest step: beside continuous noise, whole numbers would look clumped.
     span = distinct[-1] - distinct[0]
     step = max(np.diff(distinct).min(), span * 1e-12)
-    return column.restore(distinct[0] + step * rng.integers(round(span / step), size=size, endpoint=True))
+    steps = rng.integers(round(span / step), size=size, endpoint=True)
+    return pd.Series(column.restore(distinct[0] + step * steps))
