@@ -125,7 +125,7 @@ def _assign(X: np.ndarray, centres: np.ndarray, cost: Cost) -> tuple[np.ndarray,
         if sizes.all():
             return labels, centres, float(lowest.sum())
         if not lowest.any():
-            raise _too_few_rows(len(centres), np.count_nonzero(sizes))
+            raise _too_few_rows(len(centres), len(set(labels)))
         costliest = (lowest * (1 + TIE) >= lowest.max()).argmax()
         centres[sizes.argmin()] = X[costliest]
 
@@ -165,8 +165,11 @@ def kmeans_plusplus(
     cost: Cost = _squared_distance
     if n_numeric is not None:
         cost = partial(_mixed_distance, p=n_numeric, gamma=gamma)
-    random = np.random.default_rng(random_state)
-    chosen = [random.integers(len(X))]
+    return _plusplus(X, n_clusters, cost, np.random.default_rng(random_state))
+
+
+def _plusplus(X: np.ndarray, n_clusters: int, cost: Cost, random: np.random.Generator) -> np.ndarray:
+    chosen = [random.choice(len(X))]
     lowest = np.full(len(X), np.inf)
     while len(chosen) < n_clusters:
         lowest = np.minimum(lowest, cost(X, X[chosen[-1]]))
