@@ -1,5 +1,6 @@
 """Finding the packaged notebooks, and running one under papermill."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -25,22 +26,30 @@ class NotebookError(ValueError):
         self.reason = reason
 
 
-class _ThisPython(AsyncKernelManager):
-    """Ignores installed kernels: the user's "python3" may be an environment without clusterlib."""
-
-    @property
-    def kernel_spec(self) -> KernelSpec:
-        return KernelSpec(
-            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"],
-            language="python",
+def _this_python(notebook: Path) -> type[AsyncKernelManager]:
+    """Installed kernels are ignored: the user's "python3" may be an environment without clusterlib."""
+    # A notebook imports modules that lie beside it, whichever folder it runs in.
+    path = os.pathsep.join(filter(None, [str(notebook.resolve().parent), os.environ.get("PYTHONPATH")]))
+    spec = KernelSpec(
+        argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"],
+        language="python",
+        env={
+            "PYTHONPATH": path.replace("$", "$$"),  # Jupyter reads these values as templates
             # Any other backend in the user's environment would keep the pictures out of the outputs.
-            env={"MPLBACKEND": "module://matplotlib_inline.backend_inline"},
-        )
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        },
+    )
+    return type("ThisPython", (AsyncKernelManager,), {"kernel_spec": spec})
 
 
 def list_notebooks() -> list[Path]:
     """The numbered notebooks, in order."""
     return sorted(packaged("notebooks").glob("[0-9][0-9]_*.ipynb"))
+
+
+def list_modules() -> list[Path]:
+    """The Python files that notebooks import from beside them."""
+    return sorted(packaged("notebooks").glob("*.py"))
 
 
 def find_notebook(number: str) -> Path:
@@ -91,7 +100,7 @@ def run_notebook(
                 parameters=dict(parameters),
                 cwd=str(cwd),
                 kernel_name="python3",
-                kernel_manager_class=_ThisPython,
+                kernel_manager_class=_this_python(notebook),
                 execution_timeout=CELL_TIMEOUT,
                 request_save_on_cell_execute=False,
                 progress_bar=progress and {"disable": None, "leave": False, "desc": notebook.stem},

@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+
+import nbformat
+import pandas as pd
+import pytest
+
+from clusterlib import _notebooks
+from clusterlib.cli import main
+
+
+def write_notebook(path, *cells):
+    parameters = nbformat.v4.new_code_cell('runs = 1\noutput = "output"', metadata={"tags": ["parameters"]})
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}
+    cells = [parameters, *map(nbformat.v4.new_code_cell, cells)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
+@pytest.fixture
+def own_notebooks(tmp_path, monkeypatch):
+    folder = tmp_path / "odd {name} $HOME"
+    folder.mkdir()
+    monkeypatch.setattr(_notebooks, "packaged", lambda name: folder)
+    return folder
+
+
+def test_a_real_notebook_on_uci_files(uci_folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(uci_folder.parent)
+    notebook = _notebooks.find_notebook("10")
+    before = notebook.read_bytes()
+    assert main(["reproduce", "10", "--source", "./uci", "--runs", "2", "--out", str(tmp_path)]) == 0
+    figures = tmp_path / "figures" / "uci"
+    assert {path.name for path in figures.glob("*.png")} == {"fig1_pipeline.png", "fig5_dimensions.png"}
+    assert pd.read_csv(figures / "table1_datasets.csv")["rows"].tolist() == [47, 435, 666, 8124, 48842, 45211]
+    assert notebook.read_bytes() == before
+
+
+def test_notebooks_run_in_this_python_and_a_failure_names_the_cell(
+    own_notebooks, tmp_path, monkeypatch, capsys
+):
+    kernel = tmp_path / "kernels" / "python3"
+    kernel.mkdir(parents=True)
+    (kernel / "kernel.json").write_text(json.dumps({"argv": ["no-such-python"], "display_name": "Other"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    (own_notebooks / "beside.py").write_text("from sys import executable")
+    write_notebook(own_notebooks / "01_fails.ipynb", "import beside\nprint(beside.executable, runs)", "1 / 0")
+    out = own_notebooks / "out"
+    assert main(["reproduce", "1", "--runs", "7", "--out", str(out)]) == 2
+    error = (
+        "clusterlib: error: 01_fails.ipynb failed in cell [4] (1 / 0): ZeroDivisionError: division by zero\n"
+    )
+    assert capsys.readouterr().err == error
+    cells = nbformat.read(out / "executed" / "01_fails.ipynb", 4).cells
+    printed = [output.get("text") for cell in cells for output in cell.get("outputs", [])]
+    assert f"{sys.executable} 7\n" in printed
+
+
+def test_a_misspelt_parameter_is_an_error(tmp_path):
+    write_notebook(tmp_path / "a.ipynb")
+    with pytest.raises(ValueError, match="no parameter 'rnus'"):
+        _notebooks.run_notebook(tmp_path / "a.ipynb", {"rnus": 1}, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("number", ["00", "10", "11", "12", "13", "14", "20"])
+def test_the_studys_notebooks_share_their_parameters(number):
+    names = _notebooks.parameter_names(_notebooks.find_notebook(number))
+    assert names >= {"source", "runs", "gammas", "seed", "output"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "COMMAND"),
+        (["reprodce"], "reprodce"),
+        (["reproduce", "99"], "no notebook '99'"),
+        (["reproduce", "--runs", "many"], "--runs"),
+        (["reproduce", "--runs", "0"], "--runs must be at least 1"),
+        (["reproduce", "--source", "nowhere"], "'nowhere' is no folder"),
+        (["reproduce", "--source", "."], "soybean-small.data"),
+        (["reproduce", "--out", "a_file"], "a_file"),
+        (["notebooks", "a_file"], "a_file"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a_file").touch()
+    assert main(arguments) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert [path.name for path in tmp_path.iterdir()] == ["a_file"]
+
+
+def test_copying_the_notebooks_keeps_the_users_files(own_notebooks, tmp_path, capsys):
+    for name in ("01_a.ipynb", "02_b.ipynb", "beside.py"):
+        (own_notebooks / name).write_text("ours")
+    folder = tmp_path / "new" / "folder"
+    assert main(["notebooks", str(folder)]) == 0
+    (folder / "01_a.ipynb").write_text("edited")
+    (folder / "02_b.ipynb").unlink()
+    assert main(["notebooks", str(folder)]) == 0
+    copied = {path.name: path.read_text() for path in folder.iterdir()}
+    assert copied == {"01_a.ipynb": "edited", "02_b.ipynb": "ours", "beside.py": "ours"}
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "Kept your own" in line and "01_a.ipynb" in line
+
+
+def test_help_needs_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "clusterlib", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "reproduce" in result.stdout and "argparse" in imported
+    assert not imported & {"pandas", "matplotlib", "papermill", "sklearn"}
