@@ -25,7 +25,7 @@ def finish(ax: Axes, title: str) -> Figure:
 
 
 def short(value: Any, length: int = NAME_LENGTH) -> str:
-    """A user's value as a label of one line. A long one loses its middle, as names often differ at the end."""
+    """A user's value as a label of one line. A long one loses its middle: names often differ at the end."""
     text = " ".join(str(value).split())
     if len(text) > length:
         text = text[: length - 8] + "\N{HORIZONTAL ELLIPSIS}" + text[-7:]

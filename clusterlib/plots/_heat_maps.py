@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .._table import check_count
+from .._table import Schema, as_frame, check_count
+from .._table.schema import by_column
 from ..metrics import contingency_table
 from ..segments._profile import profile
 from ._canvas import canvas, cluster_names, finish, short
@@ -33,16 +35,24 @@ def profiles(
 ) -> Figure:
     """Each cluster's centre beside the whole table's, coloured by how far it is from it.
 
-    A cell holds a mean, or the commonest level with its share. Red is more than in the whole table, and blue
-    is less. The parameters are those of `profile`; the `max_columns` most telling columns are shown, from
-    the top down.
+    A cell holds a mean, the commonest level with its share, or how often an asymmetric attribute is present.
+    Red is more than in the whole table, and blue is less. The parameters are those of `profile`; the
+    `max_columns` most telling columns are shown, from the top down.
 
     >>> figure = profiles(pd.DataFrame({"plan": ["a", "a", "b"], "age": [20, 30, 70]}), [0, 0, 1])
     >>> [text.get_text() for text in figure.axes[0].texts][3:]
     ['25', '70', '40']
     """
     check_count("max_columns", max_columns)
-    table = profile(X, labels, types=types, feature_weights=feature_weights)
+    frame = as_frame(X).copy(deep=False)
+    columns = Schema.learn(frame, types, feature_weights).columns
+    shown_as = by_column("types", types, frame.columns)
+    for column in columns:
+        if column.kind == "asymmetric":  # what tells is how often it is present, even where that is seldom
+            present = [np.nan if level is None else level == column.present for level in column.levels]
+            frame[column.name] = np.array(present, float)[column.codes(frame[column.name])]
+            shown_as[column.name] = "interval"
+    table = profile(frame, labels, types=shown_as, feature_weights=feature_weights)
     clusters = table.index.unique("cluster")
     _check_groups(len(clusters), "clusters")
 
@@ -51,9 +61,9 @@ def profiles(
 
     sizes, differences = grid(table["size"])[0], np.nan_to_num(grid(table["difference"]))
     shown = np.argsort(-(differences**2 @ sizes).round(9), kind="stable")[:max_columns]
-    own = grid([_cell(row.centre, row.share) for row in table.itertuples()])
-    first = table.iloc[: len(own)].itertuples()
-    overall = [_cell(r.overall_centre, np.nan if np.isnan(r.share) else 1 - r.overall_spread) for r in first]
+    kinds = [column.kind for column in columns]
+    own = grid(list(map(_cell, table["centre"], table["spread"], kinds * len(clusters))))
+    overall = list(map(_cell, table["overall_centre"], table["overall_spread"], kinds))
     heads = zip([*cluster_names(clusters), "all rows"], [*sizes, sizes.sum()], strict=True)
 
     width = min(3.2 + 1.15 * (len(clusters) + 1), 3.2 + 1.15 * WRITTEN_GROUPS)
@@ -116,7 +126,7 @@ def _heat_map(
     letters = max(len(line) for name in columns for line in name.split("\n")) * len(columns)
     inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
     if letters > 13 * inches:
-        ax.set_xticks(ax.get_xticks(), ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+        setp(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
     else:
         ax.tick_params(axis="x", rotation=0)
 
@@ -129,14 +139,16 @@ def _check_groups(count: int, what: str) -> None:
         )
 
 
-def _cell(centre: Any, share: float) -> str:
+def _cell(centre: Any, spread: Any, kind: str) -> str:
     """A level with its share, or a mean to about three digits."""
-    if not np.isnan(share):
-        return f"{short('missing' if pd.isna(centre) else centre, 17)}\n{share:.0%}"
+    if kind not in ("interval", "ratio", "asymmetric"):
+        return f"{short('missing' if pd.isna(centre) else centre, 17)}\n{1 - spread:.0%}"
     if pd.isna(centre):
         return "missing"
+    if kind == "asymmetric":
+        return f"present\n{centre:.0%}"
     if isinstance(centre, pd.Timestamp):
-        return centre.strftime("%Y-%m-%d\n%H:%M")
+        return centre.strftime("%Y-%m-%d" if spread >= pd.Timedelta(days=1) else "%Y-%m-%d\n%H:%M")
     if isinstance(centre, pd.Timedelta):
         unit = next(
             (unit for unit in ("days", "hours", "minutes") if abs(centre) >= pd.Timedelta(1, unit)), "s"

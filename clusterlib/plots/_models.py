@@ -34,7 +34,7 @@ def dendrogram(
     names : sequence of shape (n_rows,), optional
         A name for each row, instead of its position.
     max_leaves : int
-        Of a larger tree, only the last merges are drawn. A leaf of several rows shows their count in brackets.
+        Of a larger tree, only the last merges are drawn. A leaf of several rows shows (their count).
 
     Examples
     --------

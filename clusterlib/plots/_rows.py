@@ -13,7 +13,7 @@ from ..distances._measures import learn_measure
 from ..distances._pairs import check_size
 from ..metrics._internal import sample_rows, silhouettes
 from ..metrics._labels import NOISE, code_clusters, code_labels
-from ._canvas import canvas, cluster_colours, cluster_names, finish
+from ._canvas import canvas, cluster_colours, cluster_names, finish, short
 from ._theme import CLUSTER_COLOURS, INK, themed
 
 MAX_MAP_ROWS = 10_000
@@ -42,7 +42,7 @@ def row_map(
     ----------
     X : table of shape (n_rows, n_columns)
     labels : array-like of shape (n_rows,), optional
-        Colours the rows. Noise (-1) is grey.
+        Colours the rows, under its name if it is a Series. Noise (-1) is grey.
     types, feature_weights : dict, optional
         An attribute type and a weight for some of the columns.
     sample_size : int or None
@@ -71,7 +71,8 @@ def row_map(
         ax.scatter(x, y, s=size, color=colour, marker=marker, alpha=alpha, linewidths=0, label=name)
     if labels is not None and len(clusters) <= NAMED_CLUSTERS:
         columns, scale = 1 + (len(clusters) > 14), (40 / size) ** 0.5
-        ax.legend(title="cluster", loc="upper left", bbox_to_anchor=(1, 1), ncols=columns, markerscale=scale)
+        heading = short(getattr(labels, "name", None) or "cluster")
+        ax.legend(title=heading, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns, markerscale=scale)
     ax.set_xlabel(f"first direction ({shares[0]:.0%} of the spread)")
     ax.set_ylabel(f"second direction ({shares[1]:.0%})")
     ax.set_aspect("equal", adjustable="datalim")
