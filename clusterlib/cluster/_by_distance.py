@@ -53,7 +53,7 @@ class DistanceModel(ClusterMixin, BaseEstimator):
 
     def _note_columns(self, frame: pd.DataFrame) -> None:
         self.n_features_in_ = frame.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
 

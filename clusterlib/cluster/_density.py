@@ -10,7 +10,7 @@ from .._table import check_count, check_number
 from ..distances._pairs import Pairs
 from ._by_distance import DistanceModel, largest_first
 
-MAX_NEIGHBOUR_PAIRS = 200_000_000
+MAX_NEIGHBOUR_PAIRS = 150_000_000  # with scikit-learn's copies, as much memory as the largest matrix
 
 
 class DBSCAN(DistanceModel):

@@ -159,6 +159,8 @@ def silhouettes(measure: Measure, frame: pd.DataFrame, codes: np.ndarray, chosen
 
     scores = np.empty(len(chosen))
     scores[order] = np.concatenate(measure.pairs(frame.iloc[chosen[order]]).scan(score))
+    if np.isnan(scores).all():
+        raise ValueError("missing values leave no row a distance to another cluster; fill the gaps first")
     return scores
 
 

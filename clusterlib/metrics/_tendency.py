@@ -7,8 +7,9 @@ import pandas as pd
 
 from .._table import Column, as_frame, make_rng
 from ..distances._measures import learn_measure
-from ..distances._pairs import MAX_SCANNED_ROWS, check_size
 from ._internal import sample_rows
+
+TABLE_ROWS = 20_000  # of a larger table, a sample shows the same clumps much sooner
 
 
 def hopkins(
@@ -28,7 +29,7 @@ def hopkins(
     types, feature_weights : dict, optional
         An attribute type and a weight for some of the columns.
     sample_size : int
-        Real rows to measure from, at most.
+        Real rows to measure from, at most. Their neighbours are sought in a sample of up to 20,000 rows.
     random_state : int, numpy generator or None
 
     Examples
@@ -41,8 +42,8 @@ def hopkins(
     if len(frame) < 2:
         raise ValueError("hopkins needs at least 2 rows, but the table has 1")
     measure = learn_measure(frame, types, feature_weights)
+    frame = frame.iloc[sample_rows(np.arange(len(frame)), TABLE_ROWS, rng)]
     real = frame.iloc[sample_rows(np.arange(len(frame)), sample_size, rng)]
-    check_size(2 * len(real), len(frame), "hopkins", "lower sample_size", MAX_SCANNED_ROWS)
     random = pd.DataFrame(
         {
             # With the real rows' gaps, since a row with fewer values finds a near neighbour sooner.
@@ -66,5 +67,5 @@ def _draw(column: Column, values: pd.Series, size: int, rng: np.random.Generator
     # In the column's own smallest step: beside continuous noise, whole numbers would look clumped.
     span = distinct[-1] - distinct[0]
     step = max(np.diff(distinct).min(), span * 1e-12)
-    steps = rng.integers(round(span / step), size=size, endpoint=True)
+    steps = rng.integers(int(span / step + 1e-6), size=size, endpoint=True)
     return pd.Series(column.restore(distinct[0] + step * steps))

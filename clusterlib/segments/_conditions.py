@@ -96,7 +96,7 @@ class Among:
 def as_written(column: Column, values: pd.Series) -> tuple[Between, np.ndarray]:
     """No condition yet on a number, and its values as a reader sees them: no log, and local times."""
     if column.kind != "ordinal":
-        if column.zone is not None:
+        if getattr(getattr(values.dtype, "pyarrow_dtype", values.dtype), "tz", None):
             values = values.dt.tz_localize(None)
         column = replace(column, kind="interval", zone=None)
     numbers = column.numbers(values)
