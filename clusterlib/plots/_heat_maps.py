@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
@@ -126,7 +125,8 @@ def _heat_map(
     letters = max(len(line) for name in columns for line in name.split("\n")) * len(columns)
     inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
     if letters > 13 * inches:
-        setp(ax.get_xticklabels(), rotation=40, ha="right", rotation_mode="anchor")
+        for label in ax.get_xticklabels():
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
     else:
         ax.tick_params(axis="x", rotation=0)
 
