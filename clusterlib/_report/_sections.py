@@ -43,7 +43,9 @@ class Report:
             for field in self.result._described
             if len(own := self.result.described[self.result.described["column"] == field.name])
         ]
-        return self.section("described", panels=panels)
+        # Of two levels, the rarer says it all.
+        rarer = [[min(p, key=lambda lines: lines[0]["row"].overall)] if len(p) == 2 else p for p in panels]
+        return self.section("described", panels=rarer)
 
     def columns(self) -> HTML:
         return self.section("columns", types={field.name: field.type for field in self.result._clustered})

@@ -18,6 +18,14 @@ _FLAGS = {
     "header_row": "--header-row",
     "footer_rows": "--footer-rows",
 }
+# Advice that spells out no option.
+_PHRASES = {
+    r"as in \{'asymmetric': (.*)\}$": r"as in --asymmetric COLUMN=\1",
+    r"(?<=give its levels )as a list|(?<=list all the levels )in types": "as --ordinal COLUMN=LOW,...,HIGH",
+    r"declare it (interval|nominal)\b": r"use --\1",
+    r"(?<=declared )in types": "with --nominal or --interval",
+    r"(?<=with )types(?= or)": "--nominal",
+}
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _OPTION = re.compile(
     # Quoted text is matched first, and left alone: it is the user's.
@@ -70,6 +78,8 @@ def with_flags(message: str) -> str:
     >>> with_flags("pass types={'unit cost': 'ratio'} or dayfirst=False, or lower min_share")
     "pass --ratio 'unit cost' or --monthfirst, or lower --min-share"
     """
+    for phrase, flagged in _PHRASES.items():
+        message = re.sub(phrase, flagged, message)
     return _OPTION.sub(_flag, message)
 
 

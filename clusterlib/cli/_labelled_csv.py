@@ -35,6 +35,8 @@ def write_labelled(table: pd.DataFrame, labels: pd.Series, path: Path) -> list[s
 
 
 def _cells(column: pd.Series) -> pa.Array:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        return pa.array(column.to_numpy(), from_pandas=True).cast(pa.large_string()).fill_null("")
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(as_text, na_action="ignore")
     texts = pa.array(column, pa.large_string(), from_pandas=True).fill_null("")

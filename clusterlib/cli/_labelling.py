@@ -1,8 +1,10 @@
 """What `clusterlib segment` and `clusterlib predict` do."""
 
 import argparse
+import re
 import sys
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -66,7 +68,7 @@ def predict_file(arguments: argparse.Namespace) -> None:
         like = next((rule["file"] for rule in rules.values() if "file" in rule), None)
         cells = read_cells(arguments.file, like=like, **_file_options(arguments))
         frame, _, notes = convert(
-            cells.table,
+            cells.table.rename(columns=_respelt(cells.table.columns, rules)),
             rules=rules,
             separator=cells.opened.get("separator"),
             decimal=arguments.decimal,
@@ -80,6 +82,15 @@ def predict_file(arguments: argparse.Namespace) -> None:
     counts = labels.value_counts()
     _show(f"{number:>3} {counts.get(number, 0):>9,}  {name}" for number, name in model.names.items())
     _show([f"Wrote {arguments.out}"])
+
+
+def _respelt(names: Collection[str], wanted: Collection[Any]) -> dict[str, Any]:
+    """The model's name for each column that differs from it only in capitals, spaces or underscores."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[re.sub("[ _]", "", name.casefold())].append(name)
+    found = {name: spellings[re.sub("[ _]", "", str(name).casefold())] for name in wanted}
+    return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in wanted}
 
 
 def _file_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -109,6 +109,9 @@ def test_column_flags_reach_the_model():
         ("age,b\n1,2\n3,4\n", ["--describe", "agee"], "--describe names 'agee', which is not a column; did"),
         ("a,b\n1,2\n3,4\n", ["--weight", "a=-1"], "--weight a=2"),
         ("a,b\n1,2\n3,4\n", ["--ratio", "a", "--ignore", "a"], "two types"),
+        ("a,b\n1,x\n3,y\n", ["--asymmetric", "b"], "--asymmetric COLUMN='y'"),
+        ("a,b\n1,x\n3,y\n", ["--ordinal", "b"], "--ordinal COLUMN=LOW,...,HIGH"),
+        ("a,b\n-1,x\n3,y\n", ["--ratio", "a"], "use --interval"),
         ("a,b\n1,2\n3,4\n", ["--clusters", "1"], "--clusters must"),
         ("a,b\n1,2\n3,4\n", ["--clusters", "5-3"], "such as 3-6"),
         ("a,b\n1,2\n3,4\n", ["--min-share", "0.9"], "--min-share"),
@@ -159,7 +162,7 @@ def predict(model, text, *flags, encoding="utf-8"):
 
 
 def test_predict_reads_one_row_as_the_first_file_was_read(model, capsys):
-    assert predict(model, 'joined,spend,more,tier,zip\n01/02/2024,"2,010",x,doré ,1234\n') == 0
+    assert predict(model, 'Joined,SPEND,more,tier,zip\n01/02/2024,"2,010",x,doré ,1234\n') == 0
     assert rows_of("labelled.csv")[1] == ["01/02/2024", "2,010", "x", "doré ", "1234", "1"]
     assert capsys.readouterr().err == ""
 

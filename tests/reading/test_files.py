@@ -50,6 +50,9 @@ def test_forms_that_need_no_word(read, text):
         ("Region:,North,\nDate:,2024-01-31,\n" + CLEAN, "line 3"),
         ("From,Sales,Europe\n\n" + CLEAN, "line 3"),
         (CLEAN + "Total,,1257.75\n", "line 5"),
+        (CLEAN + "Total of all,3 people,1257.75\n", "line 5"),
+        (CLEAN.replace("Zoë", "---,---,---\nZoë"), "holds units"),
+        ("# saved, by, hand\n" + CLEAN, "line 2"),
         (CLEAN + ",,1257.75\n", "line 5"),
         (CLEAN + "\nSum:,,1257.75\nSource: CRM\n", "line 6"),
         (CLEAN + "Exported by the sales team\n", "line 5"),
@@ -74,6 +77,9 @@ def test_options_overrule_the_layout(read):
 
 
 def test_unusual_headers(read):
+    assert list(read("# of calls,b\n1,x\n2,y\n")) == ["# of calls", "b"]
+    with pytest.warns(UserWarning, match="read as one column"):
+        read('"a,b"\n"1,2"\n')
     assert list(read(",a,b\n0,x,y\n1,z,w\n")) == ["column 1", "a", "b"]
     assert list(read("name,2023,2024\nx,5,6\ny,7,8\n")) == ["name", "2023", "2024"]
     assert list(read('"total\n spend",b\n1,2\n')) == ["total spend", "b"]

@@ -37,6 +37,8 @@ def again(first, second):
         ("1.234", 1.234),
         ("12,- €", 12),
         ("+7", 7),
+        (" $-   ", 0),
+        ("$    5.00", 5),
     ],
 )
 def test_numbers(text, value):
@@ -145,6 +147,8 @@ def test_stored_numbers_beside_text_keep_their_value():
     [
         ('a,x\nq,"1,234"', {"decimal": "."}, 1234),
         ("a;x\nq;1.234", {"decimal": ","}, 1234),
+        ("a,x\nq,1.234 €", {"decimal": ","}, 1234),
+        ("a,x\nq,1.234\nr,987\ns,450", {"decimal": ","}, 1234),
         ("a;x\nq;1,234", {"decimal": ","}, 1.234),
         ("a,x\nq,01/02/2024", {"dayfirst": True}, pd.Timestamp(2024, 2, 1)),
         ("a,x\nq,01/02/2024", {"dayfirst": False}, pd.Timestamp(2024, 1, 2)),
@@ -194,6 +198,12 @@ def test_a_change_of_unit_is_never_silent():
     table, (note,) = again({"x": ["12%"]}, {"x": ["15"]})
     assert table["x"][0] == 0.15 and "no % sign" in note
     assert "no % signs" in again({"x": [12]}, {"x": ["15%"]})[1][0]
+
+
+@pytest.mark.parametrize("entry", [{"decimal": "x"}, {"unit": 3}, {"file": {"encoding": 5}}])
+def test_a_damaged_rule_is_refused(entry):
+    with pytest.raises(ValueError, match="rule of column 'x'"):
+        apply_rules(pd.DataFrame({"x": ["1"]}), {"x": {"kind": "number", **entry}})
 
 
 def test_a_typed_table_passes_through_on_its_own_index():

@@ -86,10 +86,11 @@ def test_described_dates_numbers_and_gaps():
     table = TABLE.assign(
         since=pd.to_datetime(np.where(RICH, "2020-01-01", "2024-01-01")), debt=np.where(RICH, np.nan, -5.0)
     )
-    result = segment(table, n_clusters=2, describe=["since", "debt", "<b>tier</b>"])
+    table["shop"] = ["<i>", "north", "south"] * 30
+    result = segment(table, n_clusters=2, describe=["since", "debt", "shop"])
     text = Page(Report(result, result.prepare(table)).described().data).text
     assert all(phrase in text for phrase in ("Average since", "2020-01-01", "-5 to -5", "no values"))
-    assert f"{MARKUP} 0% 0% to 6.0% 100% 89% to 100% 33%" in text
+    assert "<i> 0% 0% to 6.0% 100% 89% to 100% 33%" in text
 
 
 def test_letters_that_matplotlib_lacks_are_left_to_the_browser(recwarn):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._dates import SERIAL, SHORT_YEAR, read_dates
-from ._numbers import NUMBER, read_numbers, units
+from ._numbers import are_numbers, read_numbers, units
 from ._text import PLACEHOLDER, Distinct, matches
 
 Rule = dict[str, Any]
@@ -49,12 +49,12 @@ class TextColumn:
             return "boolean"
         if not numeric and self._holds_codes():
             return "text"
-        named = re.search(r"(?i:(\b|_)(date|datum))|Date|datum$", str(self.name))
+        named = re.search(r"(?i:(\b|_)date|datum)$|Date$|(?i:^date[ _]of)", str(self.name))
         if (named or len(texts) > 31) and matches(texts, f"{_COMPACT}|{SERIAL}" if named else _COMPACT).all():
             return "date"
         sample = np.argsort(-counts, kind="stable")[:: len(texts) // _SAMPLE + 1]
         texts, counts = texts.take(sample), counts[sample]
-        numbers = matches(texts, NUMBER)
+        numbers = are_numbers(texts)
         if 2 * counts[numbers].sum() > counts.sum():
             return "number"
         dates = ~np.isnat(read_dates(texts)).all(axis=0)

@@ -139,6 +139,8 @@ def sheet_grid(path: Path, sheet: str | int | None, usual: str | int | None) -> 
                 rows[number], width = row, max(width, len(row))
                 size += sum(len(cell) for cell in row if isinstance(cell, str))
                 check_size(path, size=size, cells=len(rows) * width)
+    for row in rows.values():
+        row += [None] * (width - len(row))
     return pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
 
 
@@ -170,6 +172,8 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         row = [cell.value for cell in cells]
         if row.count(None) < len(row):
+            while row[-1] is None:  # cells that have only a colour or a border
+                row.pop()
             for at, value in enumerate(row):
                 # The postcode 01234 is stored as 1234, with the format 00000.
                 if type(value) is int and re.fullmatch("0{2,}", shown := cells[at].number_format):

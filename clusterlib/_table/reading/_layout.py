@@ -6,13 +6,14 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ._numbers import NUMBER, read_numbers
 from ._text import MISSING, PLACEHOLDER, SPACES, Distinct, as_text, clean, matches
 
 _VALUE = rf"{NUMBER}|\d+[-/.:]\d+[-/.:]\d.*"
 _TOTAL = (
-    r"(?i)(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt(summe|ergebnis)?|average|mean|count)"
+    r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt(summe|ergebnis)?|average|mean|count)"
     r"( général| general)?\W*(\d+ \w+\W*)?"
 )
 _HEAD, _TAIL = 100, 10
@@ -47,7 +48,7 @@ def find_table(
             f"From line {body.index[-footer_rows]} on ({_quote(body.iloc[-footer_rows])}) the file holds "
             "totals or remarks, which were left out. To keep them as rows, use footer_rows=0."
         )
-    keep = np.arange(len(body)) < len(body) - footer_rows
+    keep = np.arange(len(body)) < len(body) - (footer_rows or 0)
     if header_row is None and _starts_with_units(body):
         notes.append(
             f"Line {body.index[0]} ({_quote(body.iloc[0])}) holds units, and was left out. "
@@ -68,6 +69,11 @@ def find_table(
     used = np.flatnonzero((names != "") | filled.any(axis=0))
     labels = [" ".join(names[at].split()) or f"column {at + 1}" for at in used]
     check_names(labels)
+    if delimited and len(labels) == 1 and re.search("[,;|]| .+ ", labels[0]):
+        notes.append(
+            f"The file was read as one column, {labels[0][:40]!r}. If it has more, name what stands between "
+            "them, as in separator=' ', and put no quotation marks around whole lines."
+        )
     return body.iloc[:, used].set_axis(labels, axis=1).reset_index(drop=True), notes
 
 
@@ -77,11 +83,13 @@ def check_names(names: list[str]) -> None:
 
 
 def _filled(column: pd.Series) -> np.ndarray:
-    return (column.astype("string[pyarrow]").str.strip(SPACES) != "").to_numpy(bool, na_value=False)
+    if column.dtype == object:
+        return np.array([cell is not None and bool(str(cell).strip(SPACES)) for cell in column])
+    return pc.binary_length(pc.utf8_trim(pa.array(column), SPACES)).fill_null(0).to_numpy() > 0
 
 
 def _texts(rows: pd.DataFrame) -> np.ndarray:
-    cells = ["" if pd.isna(cell) else as_text(cell) for cell in rows.to_numpy(object).ravel()]
+    cells = list(map(as_text, rows.to_numpy(object, na_value="").ravel()))
     return clean(pa.array(cells, pa.string())).to_numpy(zero_copy_only=False).reshape(rows.shape)
 
 
@@ -100,7 +108,8 @@ def _find_header(head: pd.DataFrame) -> int:
     counts, width = filled.sum(axis=1), (filled.mean(axis=0) > 0.1).sum()
     numeric = 2 * values[len(head) // 2 :].sum(axis=0) > filled[len(head) // 2 :].sum(axis=0)
     words = ~(values | (_match(texts, f"{MISSING}|{PLACEHOLDER}") & numeric)).any(axis=1)
-    wide = (2 * counts > min(width, counts.max())) & ~_match(texts[:, 0], "# .*")
+    wide = 2 * counts > min(width, counts.max())
+    wide[:-1] &= ~(_match(texts[:-1, 0], "# .*") & words[1:])  # a comment, unlike the name "# of calls"
     after_gap = np.diff(head.index, prepend=head.index[0]) > 1
     first_full = int(np.minimum(counts * wide, width).argmax())
     candidates = [at for at in range(first_full + 1) if wide[at]] or [0]
@@ -123,18 +132,19 @@ def _find_header(head: pd.DataFrame) -> int:
 
 def _is_series(labels: np.ndarray) -> bool:
     """Whether values are names all the same: years, months, or 0, 1, 2."""
-    periods = _match(labels, r"(?:19|20)\d\d(?:-\d\d-\d\d)?").all() and (labels[:-1] < labels[1:]).all()
+    periods = all(_match(labels, r"(?:19|20)\d\d(?:-\d\d-\d\d)?")) and all(labels[:-1] < labels[1:])
     return len(labels) > 1 and (periods or list(labels) == [str(at) for at in range(len(labels))])
 
 
 def _starts_with_units(body: pd.DataFrame) -> bool:
-    """Whether the first row has words such as EUR or (kg) over the numbers, and little else."""
-    texts = _texts(body.iloc[:_HEAD])
+    """Whether the first row has words such as EUR, (kg) or --- over the numbers, and little else."""
+    texts = _texts(body.iloc[:_TAIL])
     if len(texts) < 3:
         return False
-    values, words = _match(texts, _VALUE), (texts[0] != "") & ~_match(texts[0], f"{MISSING}|{PLACEHOLDER}")
+    values, dashes = _match(texts, _VALUE), _match(texts[0], "-+")
+    words = dashes | (texts[0] != "") & ~_match(texts[0], f"{MISSING}|{PLACEHOLDER}")
     numeric = values[1:].mean(axis=0) > 0.5
-    elsewhere = words & ~numeric & ~_match(texts[0], r"[(\[].*|(?i:text|string)")
+    elsewhere = words & ~dashes & ~numeric & ~_match(texts[0], r"[(\[].*|(?i:text|string)")
     return bool((words & numeric).any() and not values[0].any() and not elsewhere.any() and len(words) > 1)
 
 
@@ -153,8 +163,10 @@ def _ends_in_footer(body: pd.DataFrame, filled: np.ndarray) -> bool:
     values = _match(cells, f"{_VALUE}|{PLACEHOLDER}|=.*")
     if values.all():
         return len(where) < usual and _adds_up(body.iloc[:, where])
-    if re.fullmatch(_TOTAL, cells[0]) and values[1:].all():
+    if re.fullmatch(_TOTAL, cells[0], re.IGNORECASE) and values[1:].all():
         return cells[0] not in above
+    if re.search(rf"(?i)\b{_TOTAL}", cells[0]) and values.any() and _adds_up(body.iloc[:, where[values]]):
+        return True
     if values[0] or 2 * len(where) > usual:
         return False
     # A customer of whom only the name is known is no remark, so ask for another sign.
@@ -178,7 +190,8 @@ def _repeats(body: pd.DataFrame, header: pd.Series) -> np.ndarray:
     """Which rows are the header again, as where two exports were joined."""
     same = np.ones(len(body), bool)
     for at, name in header.dropna().items():
-        same[same] = (body[at][same] == name).to_numpy(bool, na_value=False)
+        if same.any():
+            same &= (body[at] == name).to_numpy(bool, na_value=False)
     return same
 
 
@@ -193,6 +206,6 @@ def _check_lengths(body: pd.DataFrame, filled: np.ndarray, width: int) -> list[s
         return []
     odd = lengths != width
     return [
-        f"{odd.sum():,} of the lines, first line {body.index[odd][0]}, do not have {width} cells; "
-        "cells that a line lacks were taken to be its last, and counted as missing."
+        f"Not every line has {width} cells ({odd.sum():,} in all, first line {body.index[odd][0]}). "
+        "Cells that a line lacks were taken to be its last, and counted as missing."
     ]

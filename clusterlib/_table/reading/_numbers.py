@@ -19,7 +19,7 @@ def _pattern(decimal: str) -> str:
     # Groups of two are India's: 12,34,567.
     whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+{group}\d{{3}}"
     digits = rf"(?:(?:{whole})(?:[{decimal}]\d*|,-)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
-    before, after = f"(?:(?:{_CURRENCY}) ?)?", f"(?: ?(?:{_CURRENCY}|%))?"
+    before, after = f"(?:(?:{_CURRENCY}) *)?", f"(?: *(?:{_CURRENCY}|%))?"
     sign = f"[{_MINUS}+] ?"
     return (
         rf"(?:{sign})?{before}{digits}{after}|{before}{sign}{digits}|{before}{digits}[{_MINUS}]{after}"
@@ -27,7 +27,14 @@ def _pattern(decimal: str) -> str:
     )
 
 
-NUMBER = f"{_pattern('.')}|{_pattern(',')}"
+_ACCOUNTANTS_ZERO = f"(?:{_CURRENCY}) *-+|-+ *(?:{_CURRENCY})"
+NUMBER = f"{_pattern('.')}|{_pattern(',')}|{_ACCOUNTANTS_ZERO}"
+
+
+def are_numbers(texts: pa.Array) -> np.ndarray:
+    found = matches(texts, r"-?\d+(?:[.,]\d+)?")
+    found[~found] = matches(texts.filter(~found), NUMBER)
+    return found
 
 
 def read_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
@@ -35,7 +42,10 @@ def read_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
     values = np.full(len(texts), np.nan)
     plain = matches(texts, rf"-?\d+(?:[{decimal}]\d+)?")
     values[plain] = pc.replace_substring(texts.filter(plain), ",", ".").cast(pa.float64())
-    dressed = ~plain
+    dressed = ~plain & ~matches(texts, r"-?\d+[.,](?:\d\d?|\d{4,})")
+    if not dressed.any():
+        return np.where(np.isfinite(values), values, np.nan)
+    values[matches(texts, _ACCOUNTANTS_ZERO)] = 0
     dressed[dressed] = matches(texts.filter(dressed), _pattern(decimal))
     texts = texts.filter(dressed)
     digits = pc.replace_substring_regex(texts, r"^[^\d.,]+|\D+$", "")

@@ -13,6 +13,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_object_dtype
 
 from ._column import CONVENTIONS, Rule, TextColumn
+from ._numbers import units
 from ._text import matches
 
 Rules = dict[Hashable, Rule]
@@ -53,9 +54,21 @@ def learn_rules(frame: pd.DataFrame, *, types: Mapping[Any, Any] | None = None) 
 
 def apply_rules(frame: pd.DataFrame, rules: Mapping[Any, Rule]) -> tuple[pd.DataFrame, list[str]]:
     """The table with its text read by the rules, and sentences on whatever was not plain."""
+    for name, rule in rules.items():
+        _check(name, rule)
     typed, _, notes = convert(frame, rules=rules)
     reasons = [rule["why"] for rule in rules.values() if "why" in rule]
     return typed, list(dict.fromkeys([*_remembered(frame).get("notes", []), *reasons, *notes]))
+
+
+def _check(name: Hashable, rule: Rule) -> None:
+    """Rules come back from a file that anybody may have edited."""
+    entries = {**rule, **rule.get("file", {})}
+    texts = [entries.get(key, "") for key in ("unit", "why", "encoding", "separator")]
+    if not all(isinstance(text, str) for text in texts) or any(
+        rule.get(option) not in (None, *choices) for option, choices in CONVENTIONS.values()
+    ):
+        raise ValueError(f"the reading rule of column {name!r} is not valid")
 
 
 def _remembered(frame: pd.DataFrame) -> dict[str, Any]:
@@ -173,12 +186,13 @@ def _by_default(column: TextColumn, option: str, separator: str | None) -> list[
         moved = {separator, column.rule.get("file", {}).get("separator")} == {",", ";"}
         return [] if moved and saved != ("," if separator == ";" else ".") else [saved]
     texts = column.values.texts
-    # Beside several whole numbers, a mark before three digits is more likely a thousands mark.
-    grouped = matches(texts, r"\D*\d{1,3}\D*").sum() >= 3
+    # Beside whole hundreds, a mark before three digits is more likely a thousands mark.
+    grouped = matches(texts, r"\D*\d{3}\D*").sum() >= 2
     if matches(texts.filter(column.ambiguous()), ".*,.*").any():
         return ["."] if grouped and separator == "," else []
     if column.ambiguous().any():
-        return [] if grouped or separator == ";" else ["."]
+        money = set(units(texts)) - {"%"}
+        return [] if grouped or money or separator == ";" else ["."]
     return []
 
 

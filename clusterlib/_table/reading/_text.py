@@ -19,6 +19,8 @@ PLACEHOLDER = r"(?i:n\.?[ad]\.?|k\.a\.|none|nil|null|nan|missing|unknown|\(?blan
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts match the pattern from end to end."""
+    if not len(texts):  # compiling a long pattern is most of the cost in a wide table
+        return np.zeros(0, bool)
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
