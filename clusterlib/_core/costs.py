@@ -12,7 +12,7 @@ from .rows import Rows
 from .threads import blocks, map_blocks
 
 BLOCK_CELLS = 2**18  # scores that are worked on at a time, so that they stay in the cache
-BLOCK_ROWS = 2**13
+BLOCK_ROWS = 2**14
 DOUBTFUL_SHARE = 0.02  # past this, a product in float64 is cheaper than redoing the rows
 
 
@@ -25,7 +25,7 @@ class Costs:
         self.levels = self.geometry.level_costs(centres)
 
     def direct(self, row: np.ndarray, centre: np.ndarray) -> np.ndarray:
-        """The cost of each pair of a row and a centre, in float64. `row` is (m,); `centre` is (m,) or (j, m)."""
+        """The cost of pairs of a row and a centre, in float64. `row` is (m,); `centre` is (m,) or (j, m)."""
         rows, starts = self.rows, self.geometry.starts[:, None]
         means, levels = self.means.T, self.levels.ravel()
         costs = np.empty(centre.shape)
@@ -61,8 +61,10 @@ class Costs:
 
         def work(block: slice) -> None:
             part = np.add(product(block)[0], rows.squares[block].astype(rows.dtype), out=costs[:, block])
-            if not product.exact:
-                centre, row = np.divmod(np.flatnonzero(part < 16 * product.slack(block)), part.shape[1])
+            if product.exact:
+                part *= product.unit
+            else:
+                centre, row = np.divmod(np.flatnonzero(part < 16 * product.slack), part.shape[1])
                 part[centre, row] = self.direct(row + block.start, centre)
 
         map_blocks(work, product.blocks)
@@ -81,7 +83,7 @@ class Costs:
             scores = product(block)  # (k - 1, runs, rows), counted from the first centre's
             limit = scores.min(axis=0, initial=0)
             if not product.exact:
-                limit += product.slack(block)
+                limit += product.slack
             # With centres on the first axis, these few passes cost a tenth of an argmin.
             near = np.empty((k, *limit.shape), bool)
             np.greater_equal(limit, 0, out=near[0])
@@ -99,7 +101,7 @@ class Costs:
             costs = self.among(row, run * k, k)
             labels[run, row] = first_lowest(costs)
             # More digits would not help a true tie.
-            misjudged += np.count_nonzero(labels[run, row] == k - 1 - first_lowest(costs[:, ::-1]))
+            misjudged += int(np.sum(labels[run, row] == k - 1 - first_lowest(costs[:, ::-1])))
         if misjudged > DOUBTFUL_SHARE * labels.size:
             rows.prepare(np.float64)
         return labels
@@ -116,17 +118,19 @@ class _Product:
         rows, geometry, means, levels = costs.rows, costs.geometry, costs.means, costs.levels
         self.rows, self.n_runs = rows, len(means) // k
         squares = means**2
-        # No term of the product is much larger than |x|^2 plus this.
-        self.size = squares.sum(axis=1).reshape(-1, k).max(axis=1, keepdims=True) + geometry.mismatch.sum()
-        rows.prepare(np.float32 if 1e-20 < self.size.max() + rows.largest_square < 1e30 else np.float64)
+        # No term of a run's product is much larger than its size, which so bounds the rounding error.
+        size = squares.sum(axis=1).reshape(-1, k).max(axis=1, keepdims=True)
+        size += rows.largest_square + geometry.mismatch.sum()
+        rows.prepare(np.float32 if 1e-20 < size.max() < 1e30 else np.float64)
+        error = (16 + (rows.depth + len(rows.wide)) ** 0.5) * float(np.finfo(rows.dtype).eps)
+        self.slack = (max(error, 4 * TIE) * size).astype(rows.dtype)
 
-        # Costs that count mismatches are whole numbers of one unit. Their sums are exact, and so are their ties.
-        self.exact = False
-        if not geometry.p and (unit := geometry.mismatch.min()) > 0 and self.size.max() < unit * 2**20:
+        # Counts of mismatches are whole numbers of one unit. Their sums are exact, and so are their ties.
+        self.exact, self.unit = False, 1.0
+        if not geometry.p and size.max() < (unit := float(geometry.mismatch.min())) * 2**20:
             whole = levels / unit
             if (whole == np.round(whole)).all():
-                self.exact, levels = True, whole
-        self.unit = float(unit) if self.exact and k == 1 else 1.0
+                self.exact, self.unit, levels = True, unit, whole
 
         starts = geometry.starts
         gappy = squares[:, rows.gaps]
@@ -136,13 +140,13 @@ class _Product:
         self.factors = self._stack(np.hstack([-2 * means, gappy, constant[:, None], steps]), k)
         self.levels = self._stack(levels, k) if len(rows.wide) else levels
 
-        size = min(BLOCK_CELLS // len(self.factors), 2**22 // rows.depth)
-        self.blocks = blocks(rows.n, min(max(size, 256), BLOCK_ROWS))
+        fitting = min(BLOCK_CELLS // len(self.factors), 2**22 // rows.depth)
+        self.blocks = blocks(rows.n, min(max(fitting, 256), BLOCK_ROWS))
 
     def _stack(self, lines: np.ndarray, k: int) -> np.ndarray:
         """Lines in the order (run, centre) to the order (centre, run), in the product's precision."""
         if k == 1:
-            return (lines * self.unit).astype(self.rows.dtype)
+            return lines.astype(self.rows.dtype)
         lines = lines.reshape(self.n_runs, k, -1).swapaxes(0, 1)
         stacked = np.empty(lines[1:].shape, self.rows.dtype)
         return np.subtract(lines[1:], lines[0], out=stacked).reshape(-1, lines.shape[-1])
@@ -153,9 +157,3 @@ class _Product:
         for column in rows.wide:
             scores += self.levels.take(rows.geometry.starts[column] + rows.codes[column, block], axis=1)
         return scores.reshape(-1, self.n_runs, scores.shape[1])
-
-    def slack(self, block: slice) -> np.ndarray:
-        """(n_runs, 1): a generous bound on the rounding error in a block's scores."""
-        rows = self.rows
-        error = (16 + (rows.depth + len(rows.wide)) ** 0.5) * float(np.finfo(rows.dtype).eps)
-        return (max(error, 4 * TIE) * (self.size + rows.squares[block].max())).astype(rows.dtype)

@@ -15,9 +15,13 @@ import numpy as np
 TIE = 1e-12  # values closer than this, relatively, differ by rounding alone
 
 
-def first_lowest(costs: np.ndarray, tolerance: float = TIE) -> np.ndarray:
+def first_lowest(costs: np.ndarray) -> np.ndarray:
     """`argmin` over the last axis, with ties going to the first even where rounding has split them."""
-    return np.argmax(costs <= costs.min(axis=-1, keepdims=True) * (1 + tolerance), axis=-1)
+    return np.argmax(costs <= costs.min(axis=-1, keepdims=True) * (1 + TIE), axis=-1)
+
+
+def first_highest(values: np.ndarray) -> int:
+    return int(np.argmax(values >= values.max() * (1 - TIE)))
 
 
 @dataclass(frozen=True)

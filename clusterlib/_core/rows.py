@@ -7,7 +7,7 @@ import numpy as np
 from .geometry import Geometry
 from .threads import blocks, map_blocks
 
-DENSE_LEVELS = 16  # a category with more levels is looked up by its code, which beats a column for each
+DENSE_LEVELS = 24  # a category with more levels is looked up by its code, which beats a column for each
 CACHE_CELLS = 2**25  # a larger dense form is made a block at a time, and never kept
 
 
@@ -37,9 +37,9 @@ class Rows:
         self.dtype: type[np.floating] = np.float32
         self._kept: np.ndarray | None = None
 
-    def take(self, index: np.ndarray | slice) -> "Rows":
+    def take(self, index: np.ndarray) -> "Rows":
         weights = None if self.weights is None else self.weights[index]
-        return Rows(self.geometry, self.numbers[:, index].copy(), self.codes[:, index].copy(), weights)
+        return Rows(self.geometry, self.numbers.take(index, 1), self.codes.take(index, 1), weights)
 
     def total(self, values: np.ndarray) -> float:
         """Weighted sum of a value for each row."""
@@ -59,7 +59,7 @@ class Rows:
 
     def filled(self, index: np.ndarray | slice) -> np.ndarray:
         """The numbers of some rows, with 0 where missing."""
-        numbers = self.numbers[:, index]
+        numbers = self.numbers[:, index] if isinstance(index, slice) else self.numbers.take(index, axis=1)
         return np.where(np.isnan(numbers), 0, numbers) if len(self.gaps) else numbers
 
     @cached_property
@@ -67,6 +67,10 @@ class Rows:
         """|x|^2 of each row's numbers."""
         parts = (self.filled(block) for block in blocks(self.n, 2**20 // (self.geometry.p + 1)))
         return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
+
+    @cached_property
+    def total_square(self) -> float:
+        return self.total(self.squares)
 
     @cached_property
     def largest_square(self) -> float:
@@ -88,10 +92,15 @@ class Rows:
             return self._kept[:, block]
         return self._expand(block, np.empty((self.depth, block.stop - block.start), self.dtype))
 
-    def _expand(self, block: slice, out: np.ndarray) -> np.ndarray:
+    def numeric(self, index: np.ndarray | slice, out: np.ndarray) -> np.ndarray:
+        """Write the dense form's first lines, up to the line of ones, into `out`."""
         p = self.geometry.p
-        out[:p] = self.filled(block)
-        out[p : self.ones] = ~np.isnan(self.numbers[self.gaps, block])
+        out[:p] = self.filled(index)
+        if len(self.gaps):
+            out[p : self.ones] = ~np.isnan(self.numbers[:, index][self.gaps])
         out[self.ones] = 1
-        out[self.ones + 1 :] = self.codes[self.owner, block] == self.level[:, None].astype(self.codes.dtype)
         return out
+
+    def _expand(self, block: slice, out: np.ndarray) -> np.ndarray:
+        out[self.ones + 1 :] = self.codes[self.owner, block] == self.level[:, None].astype(self.codes.dtype)
+        return self.numeric(block, out)

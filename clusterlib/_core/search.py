@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .lloyd import InMemory, Run, Table, lloyd, lowest
+from .lloyd import InMemory, Run, Table, Tick, TooFewRows, lloyd, lowest
 from .refine import refine
 from .rows import Rows
 from .seeding import at_random, cao, plus_plus
@@ -49,28 +49,32 @@ class Search:
 
     def refine(self, run: Run, *, with_cao: bool) -> Run:
         """A run of lower cost if one is found, or else `run`."""
+        rows, max_iter = self.sample, self.max_iter
         if self.k == 1:
             return run
-        rows = self.sample
-        whole = rows.n == self.n_rows
-        found = run if whole else lloyd(InMemory(rows), run.centres[None], self.max_iter)[0]
-        if with_cao:
-            found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), self.max_iter)])
-        found = refine(
-            rows,
-            found,
-            self.rng,
-            self.max_iter,
-            self.batch,
-            lambda step, _: self.report(f"refining, step {step}"),
-        )
-        if not whole:
-            found = next(self.restarts(found.centres, 1))
+        try:
+            found = (
+                run
+                if len(run.labels) == rows.n
+                else lloyd(InMemory(rows), run.centres[None].copy(), max_iter)[0]
+            )
+            if with_cao:
+                found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), max_iter)])
+            found = refine(rows, found, self.rng, max_iter, self.batch, self._stage("refining, round"))
+            if rows.n < self.n_rows:
+                found = lloyd(
+                    self.open_table(), found.centres[None], max_iter, self._stage("settling, step")
+                )[0]
+        except TooFewRows:  # a sample may lack the rare rows, and gaps may let fewer centres fit them all
+            return run
         return replace(lowest([run, found]), n_iter=run.n_iter)
+
+    def _stage(self, name: str) -> Tick:
+        return lambda number, _: self.report(f"{name} {number}")
 
     def _starts(self, init: str | np.ndarray, n_runs: int) -> np.ndarray:
         if isinstance(init, np.ndarray):
-            return init[None]
+            return init[None].copy()
         if init == "cao":
             return cao(self.sample, self.k)
         if init == "random":
@@ -78,7 +82,8 @@ class Search:
         return plus_plus(self.sample, self.rng.random((n_runs, self.k)))
 
 
-def sample_of(rows: Rows, rng: np.random.Generator) -> Rows:
-    if rows.n <= SAMPLE_ROWS:
-        return rows
-    return rows.take(np.sort(rng.choice(rows.n, SAMPLE_ROWS, replace=False)))
+def sample_positions(n_rows: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows to seed and refine on, in order: all of them, unless the table is large."""
+    if n_rows <= SAMPLE_ROWS:
+        return np.arange(n_rows)
+    return np.sort(rng.choice(n_rows, SAMPLE_ROWS, replace=False))

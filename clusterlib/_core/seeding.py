@@ -71,6 +71,6 @@ def cao(rows: Rows, k: int) -> np.ndarray:
         density = 1 / (1 + costs / (costs.mean() or 1))
     centres, nearest = [rows.as_centres(np.array(np.argmax(density)))], np.inf
     for _ in range(1, k):
-        nearest = np.minimum(nearest, Costs(rows, centres[-1][None]).own(everyone))
+        nearest = np.minimum(nearest, Costs(rows, centres[-1][None]).rough()[0])
         centres.append(rows.as_centres(np.array(np.argmax(density * nearest))))
     return np.array(centres)[None]

@@ -1,96 +1,131 @@
 """Each cluster's totals (see `geometry`), in float64: counted afresh, or updated from the rows that moved."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .rows import Rows
 from .threads import blocks, map_blocks
 
+MOVE_CELLS = 400  # moving one value of a row takes about as long as this many cells of a product
+MOST_MOVED = 0.1  # share of the rows past which their positions would take too much memory
+
 
 def tally(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
-    """Totals (n_runs, k, ...) of labels (n_runs, n), as products of a 0/1 membership matrix and the table."""
-    geometry, n_runs = rows.geometry, len(labels)
-    p, width, starts = geometry.p, geometry.width, geometry.starts
+    """Totals (n_runs, k, ...) of labels (n_runs, n)."""
+    geometry = rows.geometry
+    starts = geometry.p + geometry.starts
+    sums = _dense_sums(rows, labels, k)
+    totals = _lay_out(rows, sums)
+    totals[..., starts[rows.owner] + rows.level] = sums[..., rows.ones + 1 :]
+
+    # Each category leaves one level uncounted, which then gets the weight that the others leave.
+    spared = starts.copy()
+    for column in rows.wide:
+        codes, size = rows.codes[column], geometry.sizes[column]
+        common = np.bincount(codes[:: rows.n // 64 + 1]).argmax()
+        spared[column] += common
+        for block in blocks(rows.n, max(2**18, k * size)):
+            others = block.start + np.flatnonzero(codes[block] != common)
+            levels, weights = codes[others], None if rows.weights is None else rows.weights[others]
+            for run, slots in enumerate(totals[..., starts[column] : starts[column] + size]):
+                slots += np.bincount(labels[run].take(others) * size + levels, weights, k * size).reshape(
+                    k, -1
+                )
+    if len(starts):
+        counted = np.add.reduceat(totals[..., : geometry.width], starts, axis=-1)
+        totals[..., spared] = np.maximum(totals[..., -1:] - counted, 0)
+    return totals
+
+
+def _dense_sums(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
+    """(n_runs, k, depth): the product of a 0/1 membership matrix and the table's dense form."""
+    p, n_lines = rows.geometry.p, len(labels) * k
     clusters = np.arange(k, dtype=labels.dtype)[:, None]
-    size = min(max(2**18 // (n_runs * k), 256), 2**13, 2**22 // rows.depth)
+    parts = blocks(rows.n, min(max(2**18 // n_lines, 256), 2**13, 2**22 // rows.depth))
 
     def work(share: slice) -> np.ndarray:
-        sums = np.zeros((n_runs * k, rows.depth))
-        for start in range(share.start, share.stop, size):
-            block = slice(start, min(start + size, share.stop))
-            member = (labels[:, None, block] == clusters).reshape(n_runs * k, -1)
+        sums = np.zeros((n_lines, rows.depth))
+        for block in parts[share]:
+            member = (labels[:, None, block] == clusters).reshape(n_lines, -1)
             flags = rows.dense(block)[p:]
             # Counts of a block are exact in float32. Sums of numbers and of weights are not.
-            member = member.astype(flags.dtype) if rows.weights is None else member * rows.weights[block]
-            sums[:, p:] += member @ flags.T
+            if rows.weights is None:
+                sums[:, p:] += member.astype(flags.dtype) @ flags.T
+            else:
+                member = member * rows.weights[block]
+                sums[:, p:] += member @ flags.T
             if p:
                 sums[:, :p] += member @ rows.filled(block).T
         return sums
 
     # A fixed split, so that the order of the additions does not depend on the number of threads.
-    sums = np.sum(map_blocks(work, blocks(rows.n, max(size, -(-rows.n // 8)))), axis=0)
-    weight, counts = sums[:, rows.ones, None], sums[:, rows.ones + 1 :]
-
-    totals = np.zeros((n_runs * k, width + p + 1))
-    totals[:, :p] = sums[:, :p]
-    totals[:, width:] = weight
-    totals[:, width + rows.gaps] = sums[:, p : rows.ones]
-    totals[:, p + starts[rows.owner] + rows.level] = counts
-    # A category's first level has no line of its own: it holds the weight that the others leave.
-    running = np.cumsum(np.hstack([0 * weight, counts]), axis=1)
-    edges = np.searchsorted(rows.owner, np.append(rows.narrow, len(starts)))
-    totals[:, p + starts[rows.narrow]] = np.maximum(weight - np.diff(running[:, edges], axis=1), 0)
-
-    totals = totals.reshape(n_runs, k, -1)
-    for column in rows.wide:
-        slots = slice(p + starts[column], p + starts[column] + geometry.sizes[column])
-        for run in range(n_runs):
-            cells = labels[run] * geometry.sizes[column] + rows.codes[column]
-            totals[run, :, slots] = np.bincount(cells, rows.weights, k * geometry.sizes[column]).reshape(
-                k, -1
-            )
-    return totals
+    shares = map_blocks(work, blocks(len(parts), -(-len(parts) // 8)))
+    return np.sum(shares, axis=0).reshape(len(labels), k, -1)
 
 
-def update(rows: Rows, totals: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+def update(rows: Rows, totals: np.ndarray, old: Sequence[np.ndarray], new: np.ndarray) -> np.ndarray:
     """The totals after the labels have gone from `old` to `new`, by the cheaper way for each run."""
     k, tail = totals.shape[1], rows.geometry.width
-    # Moving a row costs about as much as 200 cells of the product, for each of its attributes.
-    few = rows.n * min(
-        (k * rows.depth + 200 * len(rows.wide)) / (200 * (len(rows.numbers) + len(rows.codes))), 0.2
-    )
-    movers = {}
-    for run in range(len(new)) if few > 32 else ():
-        if np.count_nonzero(moved := old[run] != new[run]) <= few:
-            movers[run] = np.flatnonzero(moved)
+    # A product of few lines runs no faster than one of 16.
+    cells = (k + 16 / len(new)) * rows.depth + MOVE_CELLS * len(rows.wide)
+    few = rows.n * min(cells / (MOVE_CELLS * (len(rows.numbers) + len(rows.codes) + 1)), MOST_MOVED)
+    afresh, movers = np.zeros(len(new), bool), {}
+    for run in range(len(new)):
+        count = np.count_nonzero(moved := old[run] != new[run])
+        if count > few:
+            afresh[run] = True
+        elif count:
+            movers[run] = moved.nonzero()[0]
+    if afresh.all():
+        return tally(rows, new, k)
     updated = totals.copy()
     if movers:
-        run, row = (
-            np.repeat(list(movers), [len(row) for row in movers.values()]),
-            np.concatenate([*movers.values()]),
+        first = np.repeat(np.fromiter(movers, np.intp) * k, [len(row) for row in movers.values()])
+        source, target = (
+            np.concatenate([side[run][row] for run, row in movers.items()]) for side in (old, new)
         )
-        _move(rows, updated, row, run * k + old[run, row], run * k + new[run, row])
-    # What is left after nearly all of a weight has been taken away is mostly rounding error.
-    afresh = (updated[..., tail:] < totals[..., tail:] / 64).any(axis=(1, 2))
-    afresh |= (old != new).any(axis=1) if few <= 32 else ~np.isin(np.arange(len(new)), list(movers))
+        _move(
+            rows,
+            updated.reshape(-1, totals.shape[-1]),
+            np.concatenate([*movers.values()]),
+            first + source,
+            first + target,
+        )
+        # What is left after nearly all of a weight has been taken away is mostly rounding error.
+        afresh |= (updated[..., tail:] < totals[..., tail:] / 64).any(axis=(1, 2))
     if afresh.any():
         updated[afresh] = tally(rows, new[afresh], k)
     return updated
 
 
 def _move(rows: Rows, totals: np.ndarray, row: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
-    """Take each row out of one cluster's totals and add it to another's."""
-    geometry, flat = rows.geometry, totals.reshape(-1)
-    p, length = geometry.p, totals.shape[-1]
-    fixed = np.r_[:p, geometry.width : length][:, None]
-    for part in blocks(len(row), 2**16 // (2 * p + len(rows.codes)) + 1):
+    """Take each row out of its `source` cluster's totals and add it to its `target`'s, in place."""
+    geometry, (n_clusters, length) = rows.geometry, totals.shape
+    lines = np.arange(rows.ones + 1)[:, None]
+    for part in blocks(len(row), max(2**16, totals.size) // (geometry.p + len(rows.codes))):
         index = row[part]
-        slots = np.vstack(
-            [np.repeat(fixed, len(index), axis=1), p + geometry.starts[:, None] + rows.codes[:, index]]
-        )
-        values = np.ones(slots.shape)
-        values[:p] = rows.filled(index)
-        values[p + rows.gaps] = ~np.isnan(rows.numbers[rows.gaps[:, None], index])
+        values, weights = rows.numeric(index, np.empty((len(lines), len(index)))), None
         if rows.weights is not None:
-            values *= rows.weights[index]
-        np.subtract.at(flat, (slots + source[part] * length).ravel(), values.ravel())
-        np.add.at(flat, (slots + target[part] * length).ravel(), values.ravel())
+            values, weights = values * rows.weights[index], np.tile(rows.weights[index], len(rows.codes))
+        slots = geometry.p + geometry.starts[:, None] + rows.codes.take(index, axis=1)
+        for apply, cluster in [(np.add, target[part]), (np.subtract, source[part])]:
+            sums = np.bincount(
+                (cluster * len(lines) + lines).ravel(), values.ravel(), n_clusters * len(lines)
+            )
+            apply(totals, _lay_out(rows, sums.reshape(n_clusters, -1)), out=totals)
+            apply(
+                totals,
+                np.bincount((cluster * length + slots).ravel(), weights, totals.size).reshape(-1, length),
+                out=totals,
+            )
+
+
+def _lay_out(rows: Rows, sums: np.ndarray) -> np.ndarray:
+    """Totals without the levels, from sums of the dense form's first lines."""
+    p, width = rows.geometry.p, rows.geometry.width
+    totals = np.zeros((*sums.shape[:-1], width + p + 1))
+    totals[..., :p] = sums[..., :p]
+    totals[..., width:] = sums[..., rows.ones, None]
+    totals[..., width + rows.gaps] = sums[..., p : rows.ones]
+    return totals

@@ -15,7 +15,7 @@ NUMERIC = ("interval", "ratio", "ordinal")
 KINDS = (*NUMERIC, "nominal", "symmetric", "asymmetric", "ignore")
 LARGEST = 1e150  # its square still fits a float
 
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "integer-na", "decimal", "complex"}
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "integer-na", "decimal"}
 _DATES = {"datetime", "datetime64", "date", "period"}
 _DURATIONS = {"timedelta", "timedelta64"}
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
@@ -50,6 +50,10 @@ class Column:
         if not isinstance(declared, str) or declared not in KINDS:
             raise ValueError(f"column {name!r} has the unknown type {declared!r}; {suggest(declared, KINDS)}")
         return cls(name, declared, weight)
+
+    @property
+    def is_used(self) -> bool:
+        return self.kind != "ignore" and self.weight > 0
 
     @property
     def is_numeric(self) -> bool:
@@ -87,20 +91,17 @@ class Column:
         positions, seen = self._distinct(values)
         return self._lookup(seen).take(positions)
 
-    def restore(self, coded: np.ndarray) -> pd.Series:
-        """Numbers or codes back in the column's own terms."""
-        if self.kind in ("interval", "ratio"):
-            numbers = pd.Series(np.exp(coded) if self.kind == "ratio" else coded)
-            if self.clock is None:
-                return numbers
-            spans = (numbers * 1e6).round().astype("Int64").astype("timedelta64[us]")
-            return spans if self.clock == "duration" else (_EPOCH + spans).dt.tz_convert(self.zone)
-        levels = (*self.levels, None)
-        return pd.Series([levels[int(code)] for code in np.nan_to_num(np.round(coded), nan=-1)])
+    def restore(self, coded: np.ndarray) -> Any:
+        """Numbers or codes back in the column's own terms, as the values of a DataFrame's column."""
+        if self.kind not in ("interval", "ratio"):
+            return [self.levels[round(code)] if code < len(self.levels) else None for code in coded.tolist()]
+        numbers = np.exp(coded) if self.kind == "ratio" else coded
+        if self.clock is None:
+            return numbers
+        spans = pd.TimedeltaIndex((numbers * 1e6).round().astype("timedelta64[us]"))
+        return spans if self.clock == "duration" else (_EPOCH + spans).tz_convert(self.zone)
 
     def _measure(self, values: pd.Series) -> np.ndarray:
-        if values.dtype.kind == "c":
-            raise ValueError(f"Complex data not supported: split column {self.name!r} into two real columns")
         found = "floating" if values.dtype.kind in "iufb" else infer_dtype(values)
         try:
             if self.clock and found not in (_DATES if self.clock == "date" else _DURATIONS):
@@ -196,7 +197,7 @@ class Column:
         values = [level for level in self.levels if level is not None]
         if self.kind != "nominal" and len(values) > 2:
             raise ValueError(
-                f"column {self.name!r} is declared {self.kind}, which is binary, but holds {len(values)} values, "
+                f"column {self.name!r} is declared {self.kind}, so binary, but holds {len(values)} values, "
                 f"such as {values[:3]}; declare it nominal"
             )
         if self.kind != "asymmetric":

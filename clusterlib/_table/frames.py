@@ -28,6 +28,9 @@ def as_frame(X: Any) -> pd.DataFrame:
         )
     if not frame.columns.is_unique:
         raise ValueError(f"column {frame.columns[frame.columns.duplicated()][0]!r} appears twice; rename one")
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind == "c":
+            raise ValueError(f"Complex data not supported: split column {name!r} into two real columns")
     return frame
 
 
@@ -40,6 +43,8 @@ def _is_records(X: Any) -> bool:
 def _convert(X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
+    if hasattr(X, "toarray"):
+        raise ValueError("sparse input is not supported; pass X.toarray(), or the table before it was coded")
     if isinstance(X, pd.Series | Mapping) or _is_records(X):
         return pd.DataFrame(X)
     if is_dask(X):
@@ -49,8 +54,6 @@ def _convert(X: Any) -> pd.DataFrame:
         )
     if hasattr(X, "to_pandas"):  # Arrow and Polars, whose names and types an array would lose
         return pd.DataFrame(X.to_pandas())
-    if hasattr(X, "toarray"):
-        raise ValueError("sparse input is not supported; pass X.toarray(), or the table before it was coded")
     if isinstance(X, str | PathLike):
         raise ValueError(f"expected a table, not the text {str(X)!r}; read a file with read_table(path)")
     # Through objects, or numpy would turn the numbers of a mixed row into text.

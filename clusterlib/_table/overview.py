@@ -17,7 +17,8 @@ MAX_ENCODED_CELLS = 10**9
 def describe_columns(X: Any, *, types: Any = None) -> pd.DataFrame:
     """A row for each column: its `type`, and how many of its values are `distinct` and `missing`.
 
-    >>> describe_columns(pd.DataFrame({"plan": ["a", "b", None], "spend": [1, 5, 5]}), types={"spend": "ratio"})
+    >>> table = pd.DataFrame({"plan": ["a", "b", None], "spend": [1, 5, 5]})
+    >>> describe_columns(table, types={"spend": "ratio"})
                type  distinct  missing
     column
     plan    nominal         2        1

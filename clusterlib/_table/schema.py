@@ -33,7 +33,7 @@ class Schema:
         return [column for column in self.columns if not column.is_numeric]
 
     def align(self, X: Any, owner: str = "the model") -> pd.DataFrame:
-        """New rows as a DataFrame with the names of the fit: by name where both have names, else by position."""
+        """New rows under the names of the fit: by name where both have names, and else by position."""
         frame = as_frame(X)
         absent = [column.name for column in self.columns if column.name not in frame.columns]
         if has_names(X) and not absent:
@@ -45,8 +45,8 @@ class Schema:
             )
         if frame.shape[1] != len(self.names):
             raise ValueError(
-                f"X has {frame.shape[1]} features, but {owner} is expecting {len(self.names)} features as input: "
-                f"the columns {list(self.names[:20])}"
+                f"X has {frame.shape[1]} features, but {owner} is expecting {len(self.names)} features "
+                f"as input: the columns {list(self.names[:20])}"
             )
         return frame.set_axis(pd.Index(self.names), axis="columns")
 
@@ -77,7 +77,7 @@ def declare(frame: pd.DataFrame, types: Any = None, feature_weights: Any = None)
 
 def learn_coded(frame: pd.DataFrame, declared: Sequence[Column]) -> tuple[Schema, np.ndarray, np.ndarray]:
     """The schema, with the table's numbers and codes from the same pass."""
-    used = [column for column in declared if column.kind != "ignore" and column.weight > 0]
+    used = [column for column in declared if column.is_used]
     if not used:
         raise ValueError("no column is left: every one is ignored or has weight 0")
     numbers = np.empty((sum(column.is_numeric for column in used), len(frame)))

@@ -62,7 +62,7 @@ def level_weights(schema: Schema, codes: np.ndarray, weights: np.ndarray | None 
 
 @dataclass(frozen=True)
 class Space:
-    """A number `x` becomes `(x - origin) * factor`, where the factor holds the root of the column's weight."""
+    """A number `x` becomes `(x - origin) * factor`. The factor holds the root of the column's weight."""
 
     schema: Schema
     origin: np.ndarray

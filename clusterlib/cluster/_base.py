@@ -16,7 +16,7 @@ from tqdm import tqdm
 from .._core.costs import Costs
 from .._core.lloyd import InMemory, Run, Table, lowest
 from .._core.rows import Rows
-from .._core.search import SAMPLE_ROWS, Search, sample_of
+from .._core.search import SAMPLE_ROWS, Search, sample_positions
 from .._core.threads import blocks
 from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
 from .._table.frames import has_names, is_dask
@@ -47,7 +47,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     random_state: Any
 
     def _keep(self, parameters: dict[str, Any]) -> None:
-        vars(self).update({name: parameters[name] for name in self._get_param_names()})
+        self.__dict__.update({name: parameters[name] for name in self._get_param_names()})
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
@@ -66,20 +66,22 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
         self._space, self._centres, self._n_features_out = space, best.centres.copy(), search.k
         self._numbers = _largest_first(best, space) if isinstance(init, str) else np.arange(search.k)
+        self.n_iter_, self.gamma_ = best.n_iter, space.gamma
         if is_dask(X):
             self.labels_, self.inertia_ = self.predict(X), best.cost
-        elif sample_weight is not None and not np.all(sample_weight):  # some rows took no part in the fit
+        elif (
+            sample_weight is not None and not np.asarray(sample_weight).all()
+        ):  # some rows took no part in the fit
             self.labels_, self.inertia_ = self.predict(X), -self.score(X, sample_weight=sample_weight)
         else:
             self.labels_, self.inertia_ = self._numbers[best.labels], best.cost
-        self.n_iter_, self.gamma_ = best.n_iter, space.gamma
         self.runs_ = pd.DataFrame({"cost": costs, "n_iter": n_iters})
         rows = space.restore(self._numbered_centres())
         self.cluster_centers_ = rows if has_names(X) else rows.to_numpy()
 
         names = space.schema.names
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
@@ -122,7 +124,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         return tags
 
     def _restarts(self, X: Any) -> tuple[np.ndarray, pd.DataFrame]:
-        """Every restart's labels, (n_init, n_rows), and its `cost` and `n_iter`; each is refined on its own."""
+        """Every restart's labels, (n_init, n_rows), `cost` and `n_iter`. Each is refined on its own."""
         with self._searching(X, None) as (_, search, init):
             runs = list(search.restarts(init, self.n_init))
             if self.refine:
@@ -158,7 +160,9 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
             if weights is not None and not weights.all():
                 frame, weights = frame[weights > 0], weights[weights > 0]
             space, rows = Space.learn_rows(frame, self._declare(frame), weights, **options)
-            open_table, sample, n_rows = partial(InMemory, rows), sample_of(rows, rng), rows.n
+            open_table, n_rows = partial(InMemory, rows), rows.n
+            chosen = sample_positions(n_rows, rng)
+            sample = rows if len(chosen) == n_rows else rows.take(chosen)
         _check_size(k, space, sample, n_rows)
         init = self.init if isinstance(self.init, str) else _given_centres(self.init, k, space)
 
@@ -190,7 +194,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 def _largest_first(run: Run, space: Space) -> np.ndarray:
     """Each cluster's number. Those of one size go by their centres, so that the seed does not show."""
     numbers, shares = np.split(run.centres, [space.geometry.p], axis=1)
-    keys = np.column_stack([-run.totals[:, -1], numbers, space.geometry.commonest(shares)])
+    keys = np.column_stack([-run.sizes, numbers, space.geometry.commonest(shares)])
     return np.argsort(np.lexsort(keys.T[::-1]))
 
 

@@ -150,15 +150,12 @@ class KModes(CentreModel):
 
     def _declare(self, frame: pd.DataFrame) -> list[Column]:
         columns = super()._declare(frame)
-        for column in columns:
-            values = frame[column.name]
-            measured = (
-                column.kind == "interval" and column.weight > 0 and values.infer_objects().dtype.kind == "f"
-            )
-            if measured and values.nunique() > max(0.5 * values.count(), 3):
+        for column in (column for column in columns if column.kind == "interval" and column.weight):
+            values = frame[column.name].infer_objects()
+            if values.dtype.kind == "f" and values.nunique() > max(values.count() / 2, 3):
                 warnings.warn(
-                    f"column {column.name!r} holds floats that are mostly distinct, and KModes only sees whether "
-                    "two are equal; use KPrototypes, cut it into bins, or declare it nominal",
+                    f"column {column.name!r} holds floats that are mostly distinct, and KModes only sees "
+                    "whether two are equal; use KPrototypes, cut it into bins, or declare it nominal",
                     stacklevel=2,
                 )
         return [c if c.kind == "ignore" else Column(c.name, "nominal", c.weight) for c in columns]

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from clusterlib import KMeans, KModes, KPrototypes, load_dataset
+
+
+def test_a_swap_frees_two_centres_that_share_a_group():
+    rows = np.array([0, 1, 100, 101, 200, 201.0])[:, None]
+    options = {"init": [[0], [1], [150]], "scale": None, "random_state": 0}
+    assert KMeans(3, refine=False, **options).fit(rows).inertia_ == 10_001
+    assert KMeans(3, **options).fit(rows).inertia_ == 1.5
+
+
+@pytest.mark.parametrize(("name", "lowest"), [("voting", 1701), ("mushroom", 62474)])
+def test_the_default_reaches_the_lowest_known_cost(name, lowest):
+    table = load_dataset(name).features
+    assert {KModes(2, random_state=seed).fit(table).inertia_ for seed in range(5)} == {lowest}
+
+
+@pytest.mark.parametrize(("name", "k"), [("soybean", 4), ("voting", 5), ("credit", 6), ("bank", 3)])
+@pytest.mark.parametrize("Model", [KMeans, KPrototypes])
+def test_never_worse_than_the_plain_fit_or_caos_start(Model, name, k):
+    table = load_dataset(name).features
+    cao = Model(k, init="cao", refine=False).fit(table).inertia_
+    for seed in range(2):
+        plain = Model(k, n_init=1, refine=False, random_state=seed).fit(table).inertia_
+        model = Model(k, n_init=1, random_state=seed).fit(table)
+        assert model.inertia_ <= min(plain, cao * (1 + 1e-9))
+        # It ends in a local optimum too: one more step changes nothing.
+        if Model is KPrototypes and name in ("credit", "bank"):
+            again = Model(k, init=model.cluster_centers_, refine=False).fit(table)
+            np.testing.assert_array_equal(again.labels_, model.labels_)
