@@ -1,8 +1,11 @@
 """The one look that every chart has."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+import matplotlib.pyplot as plt
 import seaborn as sns
 from cycler import cycler
 
@@ -65,9 +68,13 @@ def use_theme() -> None:
     mpl.rcParams.update(_SETTINGS)
 
 
-def themed() -> Any:
+@contextmanager
+def themed() -> Iterator[None]:
     """The theme for one chart only, as ``@themed()`` or ``with themed():``."""
-    return mpl.rc_context(_SETTINGS)
+    # Load the backend first. Jupyter's turns on the showing of charts, which leaving the context would undo.
+    plt.draw_if_interactive()
+    with mpl.rc_context(_SETTINGS):
+        yield
 
 
 def cluster_colour(number: int) -> str:

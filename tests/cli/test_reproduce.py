@@ -56,6 +56,17 @@ def test_notebooks_run_in_this_python_and_a_failure_names_the_cell(
     assert f"{sys.executable} 7\n" in printed
 
 
+def test_a_themed_chart_does_not_stop_later_charts_from_showing(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    imports = "import matplotlib.pyplot as plt\nfrom clusterlib.plots._theme import themed"
+    write_notebook(tmp_path / "a.ipynb", imports, "with themed():\n    plt.plot([0])", "plt.plot([0]);")
+    cells = _notebooks.run_notebook(tmp_path / "a.ipynb", {}, cwd=tmp_path).cells
+    assert [sum("image/png" in output.get("data", ()) for output in cell.outputs) for cell in cells[-2:]] == [
+        1,
+        1,
+    ]
+
+
 def test_a_misspelt_parameter_is_an_error(tmp_path):
     write_notebook(tmp_path / "a.ipynb")
     with pytest.raises(ValueError, match="no parameter 'rnus'"):
