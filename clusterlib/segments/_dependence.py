@@ -45,7 +45,7 @@ def copies(coded: pd.DataFrame) -> dict[int, int]:
     if len(numbers) > 1:
         ranks = coded[numbers].head(1000).rank(pct=True).fillna(0.5).to_numpy()
         with np.errstate(invalid="ignore"):
-            alike = np.triu(np.abs(np.corrcoef(ranks, rowvar=False)) > 0.995, 1)
+            alike = np.triu(np.abs(np.corrcoef(ranks, rowvar=False)) > 0.999, 1)
         found |= {numbers[j]: numbers[alike[:, j].argmax()] for j in np.flatnonzero(alike.any(axis=0))}
     return found
 
@@ -88,8 +88,13 @@ class Dependence:
         return cls(strength, alike, 2 * np.minimum(best, summed))
 
     @property
+    def sure(self) -> np.ndarray:
+        """The columns whose dependence is beyond doubt, given how many were tested."""
+        return self.chance * len(self.chance) < 0.002
+
+    @property
     def found(self) -> bool:
-        return bool(self.chance.min() * len(self.chance) < 0.002)
+        return bool(self.sure.any())
 
     def weights(self) -> np.ndarray:
         """The root of each column's mean V^2, scaled to at most 1; 0 where chance explains it."""

@@ -47,7 +47,8 @@ def explain(
 
 def _trait(field: Field, values: pd.Series, labels: np.ndarray, segment: int) -> tuple[Any, ...]:
     """Level, value, overall value and text; then a short phrase, and a more exact one."""
-    name, numbers = field.name, field.numbers(values)
+    name = field.name if isinstance(field.name, str) else f"column {field.name}"
+    numbers = field.numbers(values)
     missing, inside = np.isnan(numbers), labels == segment
     if field.has_levels or missing[inside].mean() > min(missing.mean() + 0.25, 0.999):
         levels = [*values.cat.categories, MISSING] if field.has_levels else ["(known)", MISSING]
@@ -77,18 +78,18 @@ def _names(phrases: list[list[tuple[str, str]]]) -> list[str]:
     """Two traits each. Names that clash get figures, then a third trait, then a number."""
     forms = [
         [
-            ", ".join(short for short, _ in own[:2]),
-            ", ".join([own[0][1], *(short for short, _ in own[1:2])]),
-            ", ".join(exact for _, exact in own),
-            f"{own[0][0]} ({segment})",
+            [short for short, _ in own[:2]],
+            [own[0][1], *(short for short, _ in own[1:2])],
+            [exact for _, exact in own],
+            [f"{own[0][0]} ({segment})"],
         ]
         for segment, own in enumerate(phrases)
     ]
     names = [form[0] for form in forms]
     for step in (1, 2, 3):
-        uses = Counter(names)
-        names = [form[step] if uses[name] > 1 else name for name, form in zip(names, forms, strict=True)]
-    return names
+        uses = Counter(map(frozenset, names))
+        names = [f[step] if uses[frozenset(name)] > 1 else name for name, f in zip(names, forms, strict=True)]
+    return [", ".join(name) for name in names]
 
 
 def describe_segments(fields: list[Field], table: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
@@ -115,7 +116,7 @@ def describe_segments(fields: list[Field], table: pd.DataFrame, labels: np.ndarr
                     field.name,
                     level,
                     segment,
-                    *_rate(np.count_nonzero(own == code), len(own)),
+                    *_rate(int((own == code).sum()), len(own)),
                     overall,
                     len(own),
                 )

@@ -4,26 +4,30 @@ from itertools import combinations
 
 import numpy as np
 from scipy.ndimage import median_filter
+from scipy.special import xlogy
 
 CELLS = 96
-WINDOWS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
+WINDOWS = (4, 6, 9, 13, 20, 32)
+LIKELY = 9  # a valley that is worth a look
+SURE = 22  # one that uniform noise shows less than once in 500 times
 
 
-def has_valley(values: np.ndarray, z: float) -> bool:
-    """Whether some stretch holds under half as many values as an equal stretch on each side of it.
+def valley(values: np.ndarray) -> float:
+    """Evidence of a stretch with under half as many values as an equal stretch on each side of it.
 
-    A density with one mode has no such stretch. The shortfall must also be `z` standard errors.
+    A density with one mode has no such stretch. The evidence is its deviance from the lower side.
     """
-    if len(values) < z**2 or np.ptp(values) < 1e-9:
-        return False
-    below = np.r_[0, np.histogram(values, CELLS)[0].cumsum()]
+    if len(values) < 2 or np.ptp(values) < 1e-9:
+        return 0.0
+    below, best = np.r_[0, np.histogram(values, CELLS)[0].cumsum()], 0.0
     for width in WINDOWS:
         counts = below[width:] - below[:-width]
         left, right = np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
         peak, floor = np.minimum(left[: -2 * width], right[2 * width :]), counts[width:-width]
-        if ((2 * floor < peak) & (peak - floor > z * np.sqrt(peak + floor))).any():
-            return True
-    return False
+        even = np.maximum(peak + floor, 1) / 2
+        deviance = 2 * (xlogy(peak, peak / even) + xlogy(floor, floor / even))
+        best = deviance.max(where=2 * floor < peak, initial=best)
+    return float(best)
 
 
 def without_spikes(values: np.ndarray) -> np.ndarray:
@@ -46,10 +50,6 @@ def spread(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return result
 
 
-def is_multimodal(values: np.ndarray, n_tested: int, rng: np.random.Generator) -> bool:
-    return has_valley(spread(without_spikes(values), rng), np.sqrt(14 + 2 * np.log(n_tested)))
-
-
 def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
     """Whether a valley lies between every two segments, along the line that joins their centres."""
     groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
@@ -66,7 +66,7 @@ def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
             places.append(
                 place[~np.ma.getmaskarray(group) @ (step**2 / variance) > step**2 @ (0.5 / variance)]
             )
-        if not has_valley(np.concatenate(places), z=3):
+        if valley(np.concatenate(places)) < LIKELY:
             return False
     return True
 

@@ -61,6 +61,7 @@ class Costs:
         return self.assign(coded)
 
 
+@dataclass(eq=False, repr=False)
 class Mixture(ClusterMixin, BaseEstimator):
     """Within a segment, columns are independent: numbers are normal, with one variance for all segments.
 
@@ -68,9 +69,12 @@ class Mixture(ClusterMixin, BaseEstimator):
     term by `emphasis`. Both are arrays by column; the table is one from `code_all`.
     """
 
-    def __init__(self, n_clusters: int, weights: Any, emphasis: Any, steps: int, random_state: int) -> None:
-        self.n_clusters, self.weights, self.emphasis = n_clusters, weights, emphasis
-        self.steps, self.random_state = steps, random_state
+    n_clusters: int
+    weights: np.ndarray
+    emphasis: np.ndarray
+    steps: int
+    random_state: int
+    refine: bool = False
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         X = X[np.flatnonzero(self.weights)]
@@ -79,7 +83,7 @@ class Mixture(ClusterMixin, BaseEstimator):
             feature_weights={column: self.weights[column] for column in X},
             scale="zscore",
             gamma="auto",
-            refine=False,
+            refine=self.refine,
             random_state=self.random_state,
         )
         self.costs_ = self._improve(X, start.fit(X).labels_)

@@ -55,10 +55,7 @@ def _weights(result: Segmentation, search: Search, given: dict[Hashable, float])
         f"To overrule, pass feature_weights={{{copy!r}: 1}}."
         for copy, source in list(copies.items())[:10]
     ]
-    if (
-        search.multimodal.any()
-        and (automatic == search.gap_weights[weights.index.isin(automatic.index)]).all()
-    ):
+    if search.has_gaps and np.array_equal(weights, search.gap_weights):
         basis, lack = "The segments follow the gaps in", "no gaps of their own"
     elif search.dependence.found:
         basis, lack = (

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._table import Column
 from ._fields import OTHER, Field, as_text, spellings, transformed
+from ._scales import standardised, with_transform
 
 MAX_LEVELS = 30  # rarer ones are pooled
 MAX_LISTED = 100  # distinct values; past this the pooled ones may be personal, and are not kept
@@ -37,7 +38,7 @@ def choose(column: Column, values: pd.Series, *, declared: bool, described: bool
     if column.kind == "ordinal":
         column, ranks = column.learn(values)
         field = Field(name, "ordinal", tuple(map(as_text, column.levels)), exact=True)
-        return _unusable(name, ranks, described) or Choice(_standardised(field, ranks, clip=False))
+        return _unusable(name, ranks, described) or Choice(standardised(field, ranks, clip=False))
     if not column.is_numeric:
         if column.kind != "nominal":
             column.learn(values)  # refuses a binary that is not one
@@ -52,7 +53,7 @@ def choose(column: Column, values: pd.Series, *, declared: bool, described: bool
     if column.kind == "ratio":
         field = replace(field, transform="log", unit=column.learn(values)[0].floor)
     if declared or described or field.type != "number":
-        return Choice(_standardised(field, numbers, clip=False))
+        return Choice(standardised(field, numbers, clip=False))
     if (known == known.round()).all():
         if _POSTCODE.search(_words(name)):
             choice = _category(name, values, declared=False, described=False)
@@ -65,15 +66,13 @@ def choose(column: Column, values: pd.Series, *, declared: bool, described: bool
 
 def _number(field: Field, numbers: np.ndarray, known: np.ndarray) -> Choice:
     name, notes, why = field.name, [], ""
-    sizes = np.abs(known[known != 0])
-    transform, unit = ("log", known.min() / 2) if known.min() > 0 else ("asinh", np.quantile(sizes, 0.05))
-    if _is_heavy_tailed(known, transform, unit):
-        field, why = replace(field, transform=transform, unit=float(unit)), "heavy-tailed"
+    field = standardised(with_transform(field, known), numbers, clip=True)
+    if field.transform:
+        why = "heavy-tailed"
         notes.append(
-            f"Column {name!r} is heavy-tailed, so it is compared by its {transform} and shown in "
+            f"Column {name!r} is heavy-tailed, so it is compared by its {field.transform} and shown in "
             f"its own units. {_overrule(name, 'interval')}"
         )
-    field = _standardised(field, numbers, clip=True)
     scaled = transformed(known, field.transform, field.unit)
     if extreme := np.count_nonzero(scaled != scaled.clip(*field.limits)):
         notes.append(
@@ -90,56 +89,6 @@ def _number(field: Field, numbers: np.ndarray, known: np.ndarray) -> Choice:
                 f"for 'never' or 'unknown'; it is taken as a number. {_overrule(name, 'ignore')}"
             )
     return Choice(field, why, tuple(notes))
-
-
-def _is_heavy_tailed(known: np.ndarray, transform: str, unit: float) -> bool:
-    """Whether the transform removes most of a marked skew, or shows detail that the plain scale squeezes."""
-    low, high = _bulk(known)
-    plain = known[(low <= known) & (known <= high)]
-    if len(pd.unique(plain)) <= 5:
-        return False
-    if _skew(plain) > max(0.75, 2 * abs(_skew(transformed(plain, transform, unit)))):
-        return True
-    # Tiers of 10, 100 and 1,000 need not be skewed. A histogram then fits them better on the log scale.
-    plain = plain[plain != 0]
-    slope = 1 / plain if transform == "log" else 1 / np.hypot(plain, unit)
-    gain = _fit(transformed(plain, transform, unit)) + np.log(slope).mean() - _fit(plain)
-    return bool(gain > 0.1 + 5 / len(plain))
-
-
-def _skew(numbers: np.ndarray) -> float:
-    return float(np.mean(((numbers - numbers.mean()) / numbers.std()) ** 3))
-
-
-def _fit(numbers: np.ndarray, bins: int = 24) -> float:
-    """The mean log density of the numbers under their own histogram."""
-    shares = np.histogram(numbers - numbers.min(), bins)[0] / len(numbers)
-    shares = shares[shares > 0]
-    return float(shares @ np.log(shares * bins / np.ptp(numbers)))
-
-
-def _bulk(numbers: np.ndarray) -> tuple[float, float]:
-    """The range without the outer 1% at each end."""
-    return float(np.quantile(numbers, 0.01, method="higher")), float(
-        np.quantile(numbers, 0.99, method="lower")
-    )
-
-
-def _standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:
-    known = numbers[~np.isnan(numbers)]
-    scaled = transformed(known, field.transform, field.unit)
-    # One mistyped value would otherwise take all of the column's spread.
-    low, high = _bulk(scaled)
-    reach = (high - low if clip and high > low and len(known) >= 20 else np.inf) / 2
-    low, high = max(low - reach, scaled.min()), min(high + reach, scaled.max())
-    scaled = scaled.clip(low, high)
-    return replace(
-        field,
-        seen=(float(known.min()), float(known.max())),
-        limits=(float(low), float(high)),
-        mean=float(scaled.mean()),
-        deviation=float(scaled.std()) or 1.0,
-    )
 
 
 def _category(name: Hashable, values: pd.Series, *, declared: bool, described: bool) -> Choice:

@@ -19,12 +19,12 @@ from ._prepare import Choice, choose
 from ._profile import profile
 from ._rules import rules
 from ._search import Candidate, Search, ranked
-from ._segmentation import Segmentation
+from ._segmentation import Segmentation, without_notes_on
 
 DEFAULT_RANGE = range(2, 9)
 DEFAULT_SHARE = 0.02
 MAX_SEGMENTS = 50
-MAX_COLUMNS = 2_000
+MAX_COLUMNS = 2_500
 SAMPLE_ROWS = 5_000
 RESAMPLES = 10
 
@@ -87,11 +87,18 @@ def segment(
     outcomes = by_column("describe", {name: True for name in listed if name is not None}, frame.columns)
     given = by_column("feature_weights", feature_weights, frame.columns)
 
+    if frame.shape[1] > MAX_COLUMNS:
+        raise ValueError(
+            f"the table has {frame.shape[1]:,} columns, and the limit for segments is {MAX_COLUMNS:,}; "
+            "pass fewer of them, or use KMeans"
+        )
+
     say("preparing the columns")
     unread = {name: "ignore" for name, weight in given.items() if weight == 0 and name not in outcomes}
     reading = learn_rules(frame, types=types | unread)
     frame, notes = apply_rules(frame, reading)
     choices = _choices(frame, types, given, outcomes)
+    notes = without_notes_on(notes, [name for name, choice in choices.items() if not choice.field])
     notes += [note for choice in choices.values() for note in choice.notes]
     fields = [choice.field for choice in choices.values() if choice.field]
     fields = [replace(field, symbol=reading[field.name].get("unit") or "") for field in fields]
@@ -104,9 +111,8 @@ def segment(
     sample = rng.permutation(len(coded))[:SAMPLE_ROWS]
     own = {j: float(given[field.name]) for j, field in enumerate(clustered) if field.name in given}
     search = Search(coded.iloc[sample].reset_index(drop=True), own, rng)
-    if n_clusters is None:
-        ks = [k for k in ks if k <= max(2, len(frame) // 2)]
-    found = search.candidates(ks, say)
+    ks = [k for k in ks if k <= max(ks[0], len(frame) // 2)]
+    found = search.candidates(ks, say) if ks[0] <= len(frame) else []
     if not found:
         raise ValueError(
             f"the columns in use cannot tell {ks[0]} segments apart among {len(frame):,} rows; "
@@ -117,6 +123,8 @@ def segment(
     share = DEFAULT_SHARE if min_share is None else min_share
     allowed = [candidate for candidate in found if candidate.smallest_share >= share]
     preferred, by_gaps = ranked(allowed or found, search)
+    if not by_gaps:
+        preferred[0] = search.refined(preferred[0], share)
     chosen, costs, order, labels = _label(preferred, coded, min_share or 0)
     structure, reason = search.verdict(chosen, found, [repr(field.name) for field in clustered])
 
@@ -179,17 +187,12 @@ def _choices(frame: pd.DataFrame, types: dict, given: dict, outcomes: dict) -> d
 
 
 def _check_usable(clustered: list[Field], choices: dict[Hashable, Choice]) -> None:
-    if len(clustered) > MAX_COLUMNS:
-        raise ValueError(
-            f"the table has {len(clustered):,} columns to cluster on, and the limit is {MAX_COLUMNS:,}; "
-            "choose among them, or use KMeans"
-        )
     if not clustered:
         reasons = [f"{name!r} {'is only described' if c.field else c.why}" for name, c in choices.items()]
         more = " ..." * (len(reasons) > 10)
         raise ValueError(
             f"no usable column is left to segment on: {'; '.join(reasons[:10])}{more}. "
-            "A column that is declared in types is used unless it is constant"
+            "To keep a column that varies, declare it in types"
         )
 
 

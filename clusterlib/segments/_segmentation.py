@@ -112,8 +112,16 @@ class Segmentation:
         return apply_rules(frame, {name: rule for name, rule in self.reading.items() if name in names})
 
     def _surprises(self, frame: pd.DataFrame, notes: list[str]) -> list[str]:
+        notes = without_notes_on(notes, self.columns.query("role != 'clustered'").index.tolist())
         found = [field.surprise(frame[field.name]) for field in self._clustered]
         return [sentence for sentence in (*notes, *found) if sentence and sentence not in self.notes]
+
+
+def without_notes_on(notes: list[str], names: list[Hashable]) -> list[str]:
+    """Notes on reading may quote a cell, which in a column that is left out may be personal."""
+    return [
+        note for note in notes if not any(f"column {name!r} ".casefold() in note.casefold() for name in names)
+    ]
 
 
 def load_segmentation(path: FilePath) -> Segmentation:

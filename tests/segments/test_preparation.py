@@ -1,0 +1,129 @@
+"""What `segment` does with each trap of a customer export."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from clusterlib import segment
+from clusterlib._table import Column
+from clusterlib.segments._prepare import choose
+
+RNG = np.random.default_rng(0)
+N = 400
+
+
+def choice(name, values, declared=None):
+    values = pd.Series(values)
+    return choose(Column.declare(name, values, declared), values, declared=bool(declared), described=False)
+
+
+def notes_on(result, name):
+    return " ".join(note for note in result.notes if f"olumn {name!r}" in note)
+
+
+def test_the_kinds_of_customer_are_found_despite_the_traps(export, segmented):
+    table, kind = export
+    assert (segmented.n_clusters, segmented.structure) == (3, "strong")
+    assert adjusted_rand_score(kind, segmented.labels) > 0.98
+    assert segmented.labels.index.equals(table.index)
+
+
+@pytest.mark.parametrize("name", ["customer_id", "row", "email", "comment", "country", "fax"])
+def test_useless_columns_are_left_out_with_a_note(segmented, name):
+    assert segmented.columns.loc[name, "role"] == "left out"
+    assert "left out" in notes_on(segmented, name)
+
+
+def test_text_is_read_in_its_own_units(export, segmented):
+    table = export[0]
+    read = segmented.prepare(table)
+    assert set(read["postcode"]) == {"01234", "02345", "98765"}
+    assert set(read["plan"]) == {"Basic", "Silver", "Gold"}
+    assert read["spend"].tolist() == table["spend"].str.replace("[$,]", "", regex=True).astype(float).tolist()
+    assert (read["joined"] == pd.to_datetime(table["joined"])).all()
+    assert "types={'spend': 'interval'}" in notes_on(segmented, "spend")
+    assert "-1 in 78%" in notes_on(segmented, "days_since_call")
+
+
+def test_the_table_is_left_as_it_was(export):
+    table = export[0].head(60)
+    before = table.copy()
+    segment(table, n_clusters=2)
+    pd.testing.assert_frame_equal(table, before)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("x", RNG.permutation(N) + 1000),
+        ("CustomerID", RNG.choice(10**6, N, replace=False)),
+        ("account no", RNG.integers(100, size=N)),
+        ("x", RNG.choice(10**8, N, replace=False) + 3 * 10**9),
+        ("x", [f"C-{i}" for i in range(N)]),
+        ("x", [f"user{i % 5}@example.org" for i in range(N)]),
+        ("zip", RNG.integers(10_000, 10_200, N)),
+    ],
+)
+def test_identifiers(name, values):
+    assert choice(name, values).field is None
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("paid", RNG.choice(10**5, N, replace=False)),
+        ("income", np.sort(RNG.choice(10**6, N, replace=False))),
+        ("age", RNG.integers(18, 80, N)),
+        ("x", [0, 1, 10, 11]),
+    ],
+)
+def test_whole_numbers_that_are_not_identifiers(name, values):
+    assert choice(name, values).field.type == "number"
+
+
+@pytest.mark.parametrize(
+    ("values", "transform"),
+    [
+        (RNG.lognormal(3, 0.55, N), "log"),
+        (10.0 ** RNG.choice(3, N, p=[0.1, 0.2, 0.7]) * RNG.lognormal(0, 0.25, N), "log"),
+        (RNG.lognormal(5, 1.3, N) * RNG.choice([1, 0, -0.2], N, p=[0.7, 0.2, 0.1]), "asinh"),
+        (RNG.normal(size=N), ""),
+        (RNG.random(N), ""),
+        (np.r_[RNG.normal(40, 8, N), 1e9], ""),
+    ],
+)
+@pytest.mark.parametrize("unit", [1, 1e-6])
+def test_heavy_tails_whatever_the_unit(values, transform, unit):
+    assert choice("x", values * unit).field.transform == transform
+
+
+def test_a_declared_type_switches_off_each_guess():
+    assert choice("id", np.arange(N), "interval").field.type == "number"
+    assert choice("x", RNG.lognormal(0, 2, N), "interval").field.transform == ""
+    assert choice("x", RNG.normal(50, 1, N), "ratio").field.transform == "log"
+    assert choice("x", ["a", "A", "a", "A"], "nominal").field.levels == ("A", "a")
+    assert choice("x", ["s", "l", "m"], ["s", "m", "l"]).field.levels == ("s", "m", "l")
+
+
+def test_rare_categories_are_pooled():
+    cities = [f"city {i}" for i in range(40) for _ in range(50 - i)]
+    field = choice("city", cities).field
+    assert (len(field.levels), len(field.rare)) == (30, 10)
+    assert field.surprise(pd.Series(["city 39"])) == ""
+    assert "'Atlantis'" in field.surprise(pd.Series(["Atlantis"]))
+
+
+def test_a_copy_in_other_units_takes_no_weight():
+    rng = np.random.default_rng(1)
+    groups, height = rng.integers(2, size=N), rng.normal(170, 9, N)
+    table = pd.DataFrame({f"q{j}": groups ^ (rng.random(N) < 0.05) for j in range(4)})
+    result = segment(table.assign(cm=height, inches=(height / 2.54).round(1)))
+    assert adjusted_rand_score(groups, result.labels) > 0.9
+    assert "near-duplicate of 'cm'" in notes_on(result, "inches")
+
+
+def test_near_duplicate_categories_get_a_warning():
+    country = RNG.choice(list("abc"), N)
+    result = segment(pd.DataFrame({"country": country, "code": np.char.upper(country)}), n_clusters=3)
+    assert any("near-duplicates" in note and "'country' and 'code'" in note for note in result.notes)
