@@ -34,3 +34,8 @@ def test_each_slider_has_a_static_figure_from_the_same_function(cells):
         assert {"skip-execution", "nbval-ignore-output"} <= set(slider.metadata.tags)
         function = re.search(r"draw_\w+", slider.source)[0]
         assert any(f"def {function}(" in source for source in drawn)
+
+
+def test_no_cell_warns(cells):
+    # nbval accepts a warning once it is among the committed outputs.
+    assert [o.text for cell in cells for o in cell.get("outputs", []) if o.get("name") == "stderr"] == []
