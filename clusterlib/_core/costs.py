@@ -60,7 +60,7 @@ class Costs:
         costs = np.empty((len(self.means), rows.n), rows.dtype)
 
         def work(block: slice) -> None:
-            part = np.add(product(block)[0], rows.squares[block].astype(rows.dtype), out=costs[:, block])
+            part = np.add(product(block)[0], rows.squares(block).astype(rows.dtype), out=costs[:, block])
             if product.exact:
                 part *= product.unit
             else:

@@ -1,14 +1,12 @@
 """A coded table, kept compact, and its dense form for the matrix product."""
 
-from functools import cached_property
-
 import numpy as np
 
 from .geometry import Geometry
 from .threads import blocks, map_blocks
 
 DENSE_LEVELS = 24  # a category with more levels is looked up by its code, which beats a column for each
-CACHE_CELLS = 2**25  # a larger dense form is made a block at a time, and never kept
+CACHE_CELLS = 2**23  # a larger dense form is made a block at a time, and never kept
 
 
 class Rows:
@@ -33,6 +31,12 @@ class Rows:
         self.owner = np.repeat(self.narrow, last[self.narrow])
         self.level = np.arange(len(self.owner)) - np.searchsorted(self.owner, self.owner) + 1
         self.depth = self.ones + 1 + len(self.owner)
+
+        self.total_square = self.largest_square = 0.0
+        for block in blocks(self.n, 2**20 // (geometry.p + 1)):
+            squares = self.squares(block)
+            self.largest_square = max(self.largest_square, float(squares.max()))
+            self.total_square += float((squares if weights is None else squares * weights[block]).sum())
 
         self.dtype: type[np.floating] = np.float32
         self._kept: np.ndarray | None = None
@@ -62,19 +66,10 @@ class Rows:
         numbers = self.numbers[:, index] if isinstance(index, slice) else self.numbers.take(index, axis=1)
         return np.where(np.isnan(numbers), 0, numbers) if len(self.gaps) else numbers
 
-    @cached_property
-    def squares(self) -> np.ndarray:
+    def squares(self, block: slice) -> np.ndarray:
         """|x|^2 of each row's numbers."""
-        parts = (self.filled(block) for block in blocks(self.n, 2**20 // (self.geometry.p + 1)))
-        return np.concatenate([np.einsum("ij,ij->j", part, part) for part in parts])
-
-    @cached_property
-    def total_square(self) -> float:
-        return self.total(self.squares)
-
-    @cached_property
-    def largest_square(self) -> float:
-        return float(self.squares.max())
+        numbers = self.filled(block)
+        return np.einsum("ij,ij->j", numbers, numbers)
 
     def prepare(self, dtype: type[np.floating]) -> None:
         """Get ready to multiply in `dtype`. Precision only ever goes up."""

@@ -70,30 +70,26 @@ def update(rows: Rows, totals: np.ndarray, old: Sequence[np.ndarray], new: np.nd
     # A product of few lines runs no faster than one of 16.
     cells = (k + 16 / len(new)) * rows.depth + MOVE_CELLS * len(rows.wide)
     few = rows.n * min(cells / (MOVE_CELLS * (len(rows.numbers) + len(rows.codes) + 1)), MOST_MOVED)
-    afresh, movers = np.zeros(len(new), bool), {}
-    for run in range(len(new)):
-        count = np.count_nonzero(moved := old[run] != new[run])
-        if count > few:
-            afresh[run] = True
-        elif count:
-            movers[run] = moved.nonzero()[0]
+    afresh, updated = np.zeros(len(new), bool), totals.copy()
+    for group in blocks(len(new), 2**23 // rows.n):
+        movers = {}
+        for run in range(group.start, group.stop):
+            count = np.count_nonzero(moved := old[run] != new[run])
+            afresh[run] = count > few
+            if 0 < count <= few:
+                movers[run] = moved.nonzero()[0]
+        if movers:
+            row = np.concatenate([*movers.values()])
+            first = np.repeat(np.fromiter(movers, np.intp) * k, [len(index) for index in movers.values()])
+            source, target = (
+                first + np.concatenate([side[run][movers[run]] for run in movers]) for side in (old, new)
+            )
+            _move(rows, updated.reshape(-1, totals.shape[-1]), row, source, target)
+    # What is left after nearly all of a weight has been taken away is mostly rounding error.
+    afresh |= (updated[..., tail:] < totals[..., tail:] / 64).any(axis=(1, 2))
     if afresh.all():
+        del updated  # totals can be long
         return tally(rows, new, k)
-    updated = totals.copy()
-    if movers:
-        first = np.repeat(np.fromiter(movers, np.intp) * k, [len(row) for row in movers.values()])
-        source, target = (
-            np.concatenate([side[run][row] for run, row in movers.items()]) for side in (old, new)
-        )
-        _move(
-            rows,
-            updated.reshape(-1, totals.shape[-1]),
-            np.concatenate([*movers.values()]),
-            first + source,
-            first + target,
-        )
-        # What is left after nearly all of a weight has been taken away is mostly rounding error.
-        afresh |= (updated[..., tail:] < totals[..., tail:] / 64).any(axis=(1, 2))
     if afresh.any():
         updated[afresh] = tally(rows, new[afresh], k)
     return updated
