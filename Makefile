@@ -1,0 +1,50 @@
+# Needs only make and Python 3.11 or newer. To choose the Python: make PYTHON=python3.13 test
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
+
+.PHONY: reproduce test lab lint refresh bench bench-all lock
+
+# Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
+SOURCE ?= bundled
+reproduce: $(READY)
+	$(BIN)/clusterlib reproduce --source "$(SOURCE)" --out .
+
+test: $(READY)
+	$(BIN)/pytest $(NBVAL) tests clusterlib notebooks --ignore-glob='clusterlib/*.ipynb'
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rerun notebooks in place, to commit their outputs. For one: make refresh NOTEBOOKS=notebooks/01_kmeans.ipynb
+refresh: $(READY)
+	$(BIN)/python scripts/refresh_outputs.py $(NOTEBOOKS)
+
+bench: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-build-isolation --editable ".[bench]"
+	$(BIN)/python benchmarks/speed.py
+
+bench-all: bench
+	$(BIN)/python benchmarks/optima.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/out_of_core.py
+	$(BIN)/python benchmarks/limits.py
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --extra dask --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing the locked packages into .venv, which takes a minute or two."
+	$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
