@@ -38,10 +38,10 @@ def transformed(numbers: np.ndarray, transform: str, unit: float) -> np.ndarray:
     return np.arcsinh(numbers / unit) if transform == "asinh" else numbers
 
 
-def figure(number: float) -> str:
-    """Three significant digits or the whole number; years keep their look."""
+def figure(number: float, *, amount: bool = False) -> str:
+    """Three significant digits or the whole number; what may be a year gets no comma."""
     if 100 <= abs(number) < 1e15:
-        return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.0f}"
+        return f"{number:.0f}" if 1800 <= number <= 2100 and not amount else f"{number:,.0f}"
     return f"{number:.3g}"
 
 
@@ -107,8 +107,8 @@ class Field:
         if self.symbol == "%":
             return f"{figure(100 * number)}%"
         if len(self.symbol) == 1:
-            return f"{'-' * bool(number < 0)}{self.symbol}{figure(abs(number))}"
-        return f"{figure(number)} {self.symbol}".rstrip()
+            return f"{'-' * bool(number < 0)}{self.symbol}{figure(abs(number), amount=True)}"
+        return f"{figure(number, amount=bool(self.symbol))} {self.symbol}".rstrip()
 
     def surprise(self, values: pd.Series) -> str:
         """A sentence about values unlike those at fit, or ""."""

@@ -31,6 +31,11 @@ def search_notes(
             f"Borders were moved so that every segment holds {share:.1%} of the rows. "
             "To leave them where they fall, pass min_share=0."
         )
+    if not result.candidates.loc[result.n_clusters, "allowed"]:
+        notes.append(
+            f"The smallest segment holds only {result.sizes.min():,} of the rows. "
+            f"To make it larger, pass min_share={share}."
+        )
     if len(search.coded) < len(result.labels):
         notes.append(
             f"The segments were found on a random sample of {len(search.coded):,} rows, and all "

@@ -67,13 +67,17 @@ class Search:
         found = []
         for k in ks:
             progress(f"trying {k} segments")
+            tried = len(found)
             for weights in starts:
                 try:
                     model = Mixture(k, weights, self.emphasis, steps, self.seed).fit(self.coded)
                 except TooFewRows:
                     continue
-                if len(np.unique(model.labels_)) == k:
-                    found.append(self._scored(model))
+                if len(np.unique(model.labels_)) < k:
+                    continue
+                # Slices of a few columns are no rival to segments from all, unless they follow the gaps.
+                if (candidate := self._scored(model)).separated or len(found) == tried:
+                    found.append(candidate)
         return found
 
     def refined(self, candidate: Candidate, min_share: float) -> Candidate:

@@ -55,8 +55,8 @@ def segment(
     describe : list of columns
         Profiled in each segment, and never clustered on: an outcome, for instance.
     min_share : float, optional
-        The smallest share of the rows that a segment may hold. By default, a number of segments that leaves
-        one under 2% is passed over, if another will do.
+        The smallest share of the rows that a segment may hold. By default 2%, but smaller segments are
+        kept, with a note, where `n_clusters` calls for them and gaps or ties fix their borders.
     random_state : int, numpy generator or None
     progress : function, optional
         Called with a short phrase as each step starts.
@@ -125,7 +125,7 @@ def segment(
     preferred, by_gaps = ranked(allowed or found, search)
     if not by_gaps:
         preferred[0] = search.refined(preferred[0], share)
-    chosen, costs, order, labels = _label(preferred, coded, min_share or 0)
+    chosen, costs, order, labels = _label(preferred, coded, min_share)
     structure, reason = search.verdict(chosen, found, [repr(field.name) for field in clustered])
 
     say("checking stability")
@@ -197,12 +197,14 @@ def _check_usable(clustered: list[Field], choices: dict[Hashable, Choice]) -> No
 
 
 def _label(
-    preferred: list[Candidate], coded: pd.DataFrame, min_share: float
+    preferred: list[Candidate], coded: pd.DataFrame, min_share: float | None
 ) -> tuple[Candidate, Costs, np.ndarray, np.ndarray]:
     """The first candidate that can give every segment its share of all the rows, numbered largest first."""
-    rows = max(1, int(np.ceil(min_share * len(coded) - 1e-9)))
-    for candidate in preferred:
-        k = candidate.model.n_clusters
+    attempts = [(candidate, min_share or 0.0) for candidate in preferred]
+    if min_share is None and not preferred[0].separated:
+        attempts.insert(0, (preferred[0], DEFAULT_SHARE))
+    for candidate, share in attempts:
+        k, rows = candidate.model.n_clusters, max(1, int(np.ceil(share * len(coded) - 1e-9)))
         if k * rows > len(coded):
             continue
         costs = candidate.model.costs_.reordered(np.arange(k))

@@ -145,7 +145,7 @@ def test_predict_reports_what_is_new(export, segmented):
     with pytest.warns(UserWarning) as caught:
         segmented.predict(rows)
     unseen, far = (str(warning.message) for warning in caught)
-    assert "('Platinum') in 1 of 3" in unseen and "'age'" in far and "4000" in far
+    assert "('Platinum') in 1 of 3" in unseen and "'age'" in far and "4,000" in far
     with pytest.raises(ValueError, match="lacks column 'spend'"):
         segmented.predict(rows.drop(columns="spend"))
 
@@ -213,3 +213,9 @@ def test_rounding_and_heaps_are_not_gaps():
 def test_halving_a_gaussian_gains_what_theory_says():
     x = stats.norm.ppf(np.linspace(0, 1, 20_002)[1:-1])[:, None]
     assert gain_over_one_blob(x, x[:, 0] > 0) / len(x) == pytest.approx(-np.log(1 - 2 / np.pi) / 2, abs=1e-3)
+
+
+def test_too_many_segments_still_use_all_the_related_columns_and_none_is_tiny(export):
+    result = segment(export[0], n_clusters=7, describe="churned")
+    assert (result.columns.loc[["plan", "spend", "discount", "joined"], "weight"] > 0).all()
+    assert result.sizes.min() >= 12
