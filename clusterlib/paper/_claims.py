@@ -76,7 +76,7 @@ def _slower(timings: pd.DataFrame) -> Iterator[Finding]:
     for name in LARGE:
         time = _ratio(timings, name, "seconds")
         checks = {"k-means is slower": time > 1, "at least 2 times": time >= 2, "at most 3 times": time <= 3}
-        yield name, f"{time:.1f} times", checks
+        yield name, f"{time:.2f} times", checks
 
 
 def _dimensions(timings: pd.DataFrame) -> Iterator[Finding]:
@@ -88,7 +88,7 @@ def _dimensions(timings: pd.DataFrame) -> Iterator[Finding]:
             "that is the larger of the two factors": each > iterations,
             "k-means needs at most a quarter more iterations": iterations <= 1.25,
         }
-        yield name, f"{iterations:.1f} times the iterations, each {each:.1f} times as long", checks
+        yield name, f"{iterations:.2f} times the iterations, each {each:.2f} times as long", checks
 
 
 def _screened(table: pd.DataFrame) -> Iterator[Finding]:
