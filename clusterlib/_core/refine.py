@@ -14,9 +14,9 @@ from .threads import blocks
 from .totals import tally
 
 SWAPS = 16  # in a round
-TRIAL_STEPS = 5  # most of what a swap will gain shows by then
+TRIAL_STEPS = 5  # most swaps have shown their worth by then
 PATIENCE = 5  # rounds without a gain
-MAX_ROUNDS = 20
+MAX_ROUNDS = 18  # keeps the whole within about eight plain fits
 
 
 def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, tick: Tick) -> Run:
@@ -28,7 +28,9 @@ def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch:
         tick(round_, 0)
         known = run.labels, tally(rows, run.labels[None], len(run.centres))[0]
         starts = _swaps(rows, run, min(SWAPS, batch), rng)
-        trials = InMemory(rows).resume(*known, starts, min(TRIAL_STEPS, max_iter))
+        # Means can creep for many steps before they gain, so the last round's trials run to their end.
+        steps = max_iter if round_ - last_gain == PATIENCE else min(TRIAL_STEPS, max_iter)
+        trials = InMemory(rows).resume(*known, starts, steps)
         best = lowest([run, *trials])
         if not best.converged and best is not run:
             best = InMemory(rows).resume(*known, best.centres[None].copy(), max_iter)[0]

@@ -11,6 +11,13 @@ def test_a_swap_frees_two_centres_that_share_a_group():
     assert KMeans(3, **options).fit(rows).inertia_ == 1.5
 
 
+def test_a_swap_that_pays_only_after_many_steps():
+    table = load_dataset("mushroom").features
+    runs = (KMeans(2, n_init=1, refine=False, random_state=seed).fit(table) for seed in range(30))
+    stuck = next(model for model in runs if round(model.inertia_) == 79113)
+    assert stuck.set_params(refine=True).fit(table).inertia_ == pytest.approx(78431.6783)
+
+
 @pytest.mark.parametrize(("name", "lowest"), [("voting", 1701), ("mushroom", 62474)])
 def test_the_default_reaches_the_lowest_known_cost(name, lowest):
     table = load_dataset(name).features
