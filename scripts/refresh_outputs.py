@@ -8,7 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
 import papermill
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 VOLATILE = (
@@ -22,14 +24,16 @@ def refresh(notebook: Path) -> None:
     """Replace the notebook only once all of its cells have run."""
     with tempfile.TemporaryDirectory() as folder:
         executed = Path(folder) / notebook.name
-        papermill.execute_notebook(
+        result = papermill.execute_notebook(
             notebook,
-            executed,
+            None,
             cwd=notebook.parent,
             kernel_name="python3",
             progress_bar=False,
             execution_timeout=900,
         )
+        # Printed text arrives in pieces whose borders depend on timing.
+        nbformat.write(CoalesceStreamsPreprocessor().preprocess(result, {})[0], executed)
         subprocess.run([*STRIP, "--extra-keys", VOLATILE, executed], check=True)
         notebook.write_bytes(executed.read_bytes())
 
