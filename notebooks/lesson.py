@@ -119,6 +119,11 @@ def scatter(
     ax.set(xlabel=x, ylabel=y)
 
 
+def paths(ax: Axes, history: ArrayLike, style: str = "k-") -> None:
+    """A line for each centre, through its places in a list of arrays of centres."""
+    ax.plot(*np.transpose(history, (2, 0, 1)), style, linewidth=1)
+
+
 def name_points(ax: Axes, points: pd.DataFrame) -> None:
     """A few rows as dots, each beside its name from the index."""
     scatter(ax, points, size=60)
