@@ -1,0 +1,132 @@
+"""How each library is called. A contestant takes the table and returns `fit(seed, restarts) -> labels`.
+
+Whatever a peer needs done to the table is done before `fit` is returned, so it is never timed.
+"""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import clusterlib
+
+GAMMA = 0.5  # for k-prototypes
+Fit = Callable[[int, int], np.ndarray]
+
+
+def coded(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Range-scaled numbers, and categories as codes."""
+    numbers = table.select_dtypes("number").astype(float)
+    codes = table.select_dtypes(exclude="number").apply(lambda column: pd.factorize(column)[0])
+    return ((numbers - numbers.min()) / (numbers.max() - numbers.min())).to_numpy(), codes.to_numpy()
+
+
+def cost_of(table: pd.DataFrame, labels: np.ndarray, method: str) -> float:
+    """One yardstick for every contestant: the cost of its partition, about that partition's best centres."""
+    numbers, codes = coded(table)
+    cost = 0.0
+    for members in (labels == label for label in np.unique(labels)):
+        size, counts = members.sum(), [np.bincount(column) for column in codes[members].T]
+        cost += size * numbers[members].var(axis=0).sum()
+        if method == "k-means":
+            cost += sum(size - (count**2).sum() / size for count in counts)
+        else:
+            cost += (GAMMA if method == "k-prototypes" else 1) * sum(size - count.max() for count in counts)
+    return float(cost)
+
+
+def ours(table: pd.DataFrame, method: str, k: int, *, text: bool = False, defaults: bool = False) -> Fit:
+    if text:
+        table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+    if method == "Gower":
+        return lambda seed, restarts: clusterlib.gower_distances(table)
+    Model = {
+        "k-means": clusterlib.KMeans,
+        "k-modes": clusterlib.KModes,
+        "k-prototypes": partial(clusterlib.KPrototypes, gamma=GAMMA),
+    }[method]
+    if defaults:
+        return lambda seed, restarts: Model(k, random_state=seed).fit(table).labels_
+    return lambda seed, restarts: (
+        Model(k, n_init=restarts, refine=False, random_state=seed).fit(table).labels_
+    )
+
+
+def scikit_learn(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from sklearn.cluster import KMeans
+
+    matrix = np.ascontiguousarray(clusterlib.encode(table), dtype=np.float32)
+    return lambda seed, restarts: KMeans(k, n_init=restarts, random_state=seed).fit(matrix).labels_
+
+
+def kmodes(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from kmodes.kmodes import KModes
+    from kmodes.kprototypes import KPrototypes
+
+    numbers, codes = coded(table)
+    # Its default start, Cao's, is the same every time, so it could not show restarts.
+    options = {"n_clusters": k, "init": "random", "n_jobs": os.cpu_count()}
+    if method == "k-modes":
+        return lambda seed, restarts: KModes(n_init=restarts, random_state=seed, **options).fit(codes).labels_
+    matrix, categorical = np.hstack([codes, numbers]), list(range(codes.shape[1]))
+
+    def fit(seed: int, restarts: int) -> np.ndarray:
+        model = KPrototypes(n_init=restarts, gamma=GAMMA, random_state=seed, **options)
+        return model.fit(matrix, categorical=categorical).labels_
+
+    return fit
+
+
+def kluster_fudge(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from kluster_fudge import KModes
+
+    codes = np.ascontiguousarray(coded(table)[1], dtype=np.uint8)
+
+    def fit(seed: int, restarts: int) -> np.ndarray:
+        model = KModes(k, n_init=restarts, init_method="random", random_state=seed * restarts)
+        model.fit(codes)
+        return model.labels
+
+    return fit
+
+
+def faster_kmodes(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from FasterKModes import FasterKPrototypes
+
+    numbers, codes = coded(table)
+    matrix = np.ascontiguousarray(np.hstack([codes, numbers]), dtype=np.float32)
+
+    def fit(seed: int, restarts: int) -> np.ndarray:
+        # On two cores it is twice as fast with one job as with two.
+        model = FasterKPrototypes(
+            k, n_init=restarts, gamma=GAMMA, random_state=seed, n_jobs=1, print_log=False
+        )
+        model.fit(matrix, categorical=list(range(codes.shape[1])))
+        return model.predict(matrix)
+
+    return fit
+
+
+def gower_exp(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from gower_exp import gower_matrix
+
+    numbers, codes = coded(table)
+    matrix = np.hstack([codes, numbers])
+    categorical = np.arange(matrix.shape[1]) < codes.shape[1]
+    return lambda seed, restarts: gower_matrix(matrix, cat_features=categorical)
+
+
+OURS = {
+    "clusterlib": ours,
+    "text columns": partial(ours, text=True),
+    "defaults": partial(ours, defaults=True),
+}
+PEERS = {
+    "scikit-learn": scikit_learn,
+    "kmodes": kmodes,
+    "kluster-fudge": kluster_fudge,
+    "FasterKModes": faster_kmodes,
+    "gower_exp": gower_exp,
+}
