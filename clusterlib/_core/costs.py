@@ -84,7 +84,7 @@ class Costs:
             limit = scores.min(axis=0, initial=0)
             if not product.exact:
                 limit += product.slack
-            # With centres on the first axis, these few passes cost a tenth of an argmin.
+            # With centres on the first axis, these few passes are quicker than an argmin.
             near = np.empty((k, *limit.shape), bool)
             np.greater_equal(limit, 0, out=near[0])
             np.greater_equal(limit, scores, out=near[1:])

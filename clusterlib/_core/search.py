@@ -12,7 +12,7 @@ from .seeding import at_random, cao, plus_plus
 from .threads import blocks
 
 BATCH_CELLS = 2**22  # restarts x clusters x length of a centre
-BATCH_LABELS = 2**24  # restarts x rows of the sample
+BATCH_LABELS = 2**24  # restarts x rows
 SAMPLE_ROWS = 2**17  # a larger table is seeded and refined on a sample of this size
 
 
@@ -43,9 +43,8 @@ class Search:
             def tick(step: int, ended: int, before: int = part.start) -> None:
                 self.report(f"{before + ended} of {n_init} runs done, step {step}")
 
-            yield from lloyd(
-                self.open_table(), self._starts(init, part.stop - part.start), self.max_iter, tick
-            )
+            n_runs = part.stop - part.start
+            yield from lloyd(self.open_table(), self._starts(init, n_runs), self.max_iter, tick)
 
     def refine(self, run: Run, *, with_cao: bool) -> Run:
         """A run of lower cost if one is found, or else `run`."""
@@ -53,18 +52,15 @@ class Search:
         if self.k == 1:
             return run
         try:
-            found = (
-                run
-                if len(run.labels) == rows.n
-                else lloyd(InMemory(rows), run.centres[None].copy(), max_iter)[0]
-            )
+            found = run
+            if len(run.labels) != rows.n:
+                [found] = lloyd(InMemory(rows), run.centres[None].copy(), max_iter)
             if with_cao:
                 found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), max_iter)])
             found = refine(rows, found, self.rng, max_iter, self.batch, self._stage("refining, round"))
             if rows.n < self.n_rows:
-                found = lloyd(
-                    self.open_table(), found.centres[None], max_iter, self._stage("settling, step")
-                )[0]
+                tick = self._stage("settling, step")
+                [found] = lloyd(self.open_table(), found.centres[None], max_iter, tick)
         except TooFewRows:  # a sample may lack the rare rows, and gaps may let fewer centres fit them all
             return run
         return replace(lowest([run, found]), n_iter=run.n_iter)

@@ -29,9 +29,8 @@ def tally(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
             others = block.start + np.flatnonzero(codes[block] != common)
             levels, weights = codes[others], None if rows.weights is None else rows.weights[others]
             for run, slots in enumerate(totals[..., starts[column] : starts[column] + size]):
-                slots += np.bincount(labels[run].take(others) * size + levels, weights, k * size).reshape(
-                    k, -1
-                )
+                cells = labels[run].take(others) * size + levels
+                slots += np.bincount(cells, weights, k * size).reshape(k, size)
     if len(starts):
         counted = np.add.reduceat(totals[..., : geometry.width], starts, axis=-1)
         totals[..., spared] = np.maximum(totals[..., -1:] - counted, 0)
@@ -106,15 +105,11 @@ def _move(rows: Rows, totals: np.ndarray, row: np.ndarray, source: np.ndarray, t
             values, weights = values * rows.weights[index], np.tile(rows.weights[index], len(rows.codes))
         slots = geometry.p + geometry.starts[:, None] + rows.codes.take(index, axis=1)
         for apply, cluster in [(np.add, target[part]), (np.subtract, source[part])]:
-            sums = np.bincount(
-                (cluster * len(lines) + lines).ravel(), values.ravel(), n_clusters * len(lines)
-            )
-            apply(totals, _lay_out(rows, sums.reshape(n_clusters, -1)), out=totals)
-            apply(
-                totals,
-                np.bincount((cluster * length + slots).ravel(), weights, totals.size).reshape(-1, length),
-                out=totals,
-            )
+            cells = (cluster * len(lines) + lines).ravel()
+            sums = np.bincount(cells, values.ravel(), n_clusters * len(lines)).reshape(n_clusters, -1)
+            apply(totals, _lay_out(rows, sums), out=totals)
+            cells = (cluster * length + slots).ravel()
+            apply(totals, np.bincount(cells, weights, totals.size).reshape(totals.shape), out=totals)
 
 
 def _lay_out(rows: Rows, sums: np.ndarray) -> np.ndarray:

@@ -46,8 +46,9 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     max_iter: int
     random_state: Any
 
-    def _keep(self, parameters: dict[str, Any]) -> None:
-        self.__dict__.update({name: parameters[name] for name in self._get_param_names()})
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        """Store the constructor's arguments untouched, as scikit-learn asks."""
+        self.__dict__.update({name: value for name, value in arguments.items() if value is not self})
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
@@ -69,9 +70,8 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         self.n_iter_, self.gamma_ = best.n_iter, space.gamma
         if is_dask(X):
             self.labels_, self.inertia_ = self.predict(X), best.cost
-        elif (
-            sample_weight is not None and not np.asarray(sample_weight).all()
-        ):  # some rows took no part in the fit
+        elif sample_weight is not None and not np.asarray(sample_weight).all():
+            # Rows of weight 0 took no part in the fit.
             self.labels_, self.inertia_ = self.predict(X), -self.score(X, sample_weight=sample_weight)
         else:
             self.labels_, self.inertia_ = self._numbers[best.labels], best.cost
