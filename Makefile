@@ -11,8 +11,10 @@ SOURCE ?= bundled
 reproduce: $(READY)
 	$(BIN)/clusterlib reproduce --source "$(SOURCE)" --out .
 
+# A file stays in one process, since a notebook's cells depend on each other.
 test: $(READY)
-	$(BIN)/pytest $(NBVAL) tests clusterlib notebooks --ignore-glob='clusterlib/*.ipynb'
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(NBVAL) --ignore-glob='clusterlib/*.ipynb' \
+		notebooks tests clusterlib
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/00_start_here.ipynb

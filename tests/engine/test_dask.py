@@ -9,6 +9,7 @@ import pytest
 from clusterlib import KMeans, KModes, KPrototypes, load_dataset
 from clusterlib._core import search
 
+dask = pytest.importorskip("dask", reason="needs the dask extra")
 dd = pytest.importorskip("dask.dataframe", reason="needs the dask extra")
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 pytestmark = pytest.mark.filterwarnings("ignore:column .* holds floats")
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:column .* holds floats")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}),
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
@@ -46,7 +48,7 @@ def test_a_lone_category_an_empty_partition_and_an_empty_cluster(client, Model, 
     options = {"init": messy.iloc[[50, 50, 299, 7]], "refine": False, "types": {"y": "ratio"}}
     if Model is not KModes:
         options |= {"scale": "zscore", "gamma": "auto"}
-    table = split(messy, 0, 40, 40, *range(60, 300, 25))
+    table = split(messy, 0, 40, 40, *range(70, 300, 28))
     assert_same(Model(4, **options).fit(table), Model(4, **options).fit(messy))
 
 
