@@ -1,0 +1,77 @@
+"""The shape of the project: which way imports point, and what is public."""
+
+import ast
+import importlib
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+
+import clusterlib
+
+ROOT = Path(__file__).parents[1]
+# A part may import only those before it.
+ORDER = [
+    "_output",
+    "_packaged",
+    "_core",
+    "_table",
+    "distances",
+    "cluster",
+    "metrics",
+    "segments",
+    "datasets",
+    "paper",
+    "plots",
+    "_notebooks",
+    "_report",
+    "cli",
+    "__main__",
+]
+
+
+def imported_parts(source, package):
+    for node in ast.walk(ast.parse(source)):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"{base}.{alias.name}" for alias in node.names]
+        for top, part, *_ in (f"{name}.".split(".") for name in names):
+            if top == "clusterlib":
+                yield clusterlib._HOME.get(part, part).split(".")[0]
+
+
+def test_every_spelling_of_an_import_is_seen():
+    source = "import clusterlib.cli, os\nfrom .. import plots, KMeans\ndef f():\n    from ..paper.textbook import Run"
+    assert set(imported_parts(source, "clusterlib._core")) == {"cli", "plots", "cluster", "paper"}
+
+
+def test_imports_point_one_way():
+    for path in set(ROOT.glob("clusterlib/**/*.py")) - {ROOT / "clusterlib/__init__.py"}:
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        allowed = ORDER[: ORDER.index(parts[1]) + 1]
+        assert set(imported_parts(path.read_text("utf-8"), ".".join(parts[:-1]))) <= set(allowed), path
+
+
+@pytest.mark.parametrize(
+    "module", ["", ".distances", ".metrics", ".paper", ".paper.textbook", ".plots", ".plots.paper"]
+)
+def test_the_reference_has_every_public_name(module):
+    public = importlib.import_module(f"clusterlib{module}")
+    code = " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
+    assert all(hasattr(public, name) for name in public.__all__)
+    assert set(public.__all__) - set(re.findall(r"\w+", code)) == set()
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/README.md"]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8").lower())
+                assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], (
+                    page.name,
+                    anchor,
+                )
