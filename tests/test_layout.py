@@ -43,7 +43,7 @@ def imported_parts(source, package):
 
 
 def test_every_spelling_of_an_import_is_seen():
-    source = "import clusterlib.cli, os\nfrom .. import plots, KMeans\ndef f():\n    from ..paper.textbook import Run"
+    source = "import clusterlib.cli, os\nfrom .. import plots, KMeans\ndef f(): from ..paper import save"
     assert set(imported_parts(source, "clusterlib._core")) == {"cli", "plots", "cluster", "paper"}
 
 
