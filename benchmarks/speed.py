@@ -1,4 +1,4 @@
-"""Time clusterlib against its peers: `make bench`, or `python benchmarks/speed.py [PART OF A CASE'S NAME]`.
+"""Time clusterlib against its peers: `make bench`, or `python benchmarks/speed.py [WORD IN A CASE ...]`.
 
 Each contestant gets a process of its own in each round, warms up (peers compile on first use), and then times
 a few fits. The contestants take turns, so that a slow minute of the machine falls on them all.
@@ -129,14 +129,17 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
         print(json.dumps(time_fits(sys.argv[2], sys.argv[3], int(sys.argv[4]))))
         sys.exit()
-    chosen = [name for name in CASES if all(word in name for word in sys.argv[1:])]
+    chosen = [name for name in CASES if any(word in name for word in sys.argv[1:] or [name])]
     if not chosen:
         sys.exit("no such case; there are: " + "; ".join(CASES))
     results = []
     for name in chosen:
         print(name, "...", file=sys.stderr, flush=True)
         results.append(race(name))
-    peers = dict.fromkeys(peer for name in chosen for peer in CASES[name].peers)
-    record("speed", pd.concat(results), *peers, save=len(chosen) == len(CASES))
-    if len(chosen) == len(CASES):
-        chart(pd.concat(results))
+    if len(chosen) < len(CASES):  # the other cases keep their recorded figures
+        results.append(pd.read_csv(RESULTS / "speed.csv", skiprows=1).query("case not in @chosen"))
+    table = pd.concat(results).sort_values(
+        "case", key=lambda cases: cases.map(list(CASES).index), kind="stable"
+    )
+    record("speed", table, *PEERS)
+    chart(table)

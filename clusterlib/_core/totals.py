@@ -44,23 +44,28 @@ def _dense_sums(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
     parts = blocks(rows.n, min(max(2**18 // n_lines, 256), 2**13, 2**22 // rows.depth))
 
     def work(share: slice) -> np.ndarray:
-        sums = np.zeros((n_lines, rows.depth))
+        sums = np.zeros((len(labels), k, rows.depth))
         for block in parts[share]:
-            member = (labels[:, None, block] == clusters).reshape(n_lines, -1)
-            flags = rows.dense(block)[p:]
-            # Counts of a block are exact in float32. Sums of numbers and of weights are not.
+            member, flags = labels[:, None, block] == clusters, rows.dense(block)[p:]
             if rows.weights is None:
-                sums[:, p:] += member.astype(flags.dtype) @ flags.T
+                # Counts of a block are exact in float32, so the first cluster's follow from the others'.
+                others = _times(member[:, 1:].astype(flags.dtype), flags)
+                sums[:, 1:, p:] += others
+                sums[:, 0, p:] += np.einsum("ij->i", flags) - others.sum(axis=1)
             else:
                 member = member * rows.weights[block]
-                sums[:, p:] += member @ flags.T
+                sums[..., p:] += _times(member, flags)
             if p:
-                sums[:, :p] += member @ rows.filled(block).T
+                sums[..., :p] += _times(member, rows.filled(block))
         return sums
 
     # A fixed split, so that the order of the additions does not depend on the number of threads.
-    shares = map_blocks(work, blocks(len(parts), -(-len(parts) // 8)))
-    return np.sum(shares, axis=0).reshape(len(labels), k, -1)
+    return np.sum(map_blocks(work, blocks(len(parts), -(-len(parts) // 8))), axis=0)
+
+
+def _times(member: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """(n_runs, k, rows) times the transpose of (depth, rows), as one product rather than one for each run."""
+    return (member.reshape(-1, lines.shape[1]) @ lines.T).reshape(*member.shape[:2], len(lines))
 
 
 def update(rows: Rows, totals: np.ndarray, old: Sequence[np.ndarray], new: np.ndarray) -> np.ndarray:
