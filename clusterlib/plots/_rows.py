@@ -35,7 +35,7 @@ def row_map(
 ) -> Figure:
     """The rows on a plane, placed by classical multidimensional scaling of Gower's distances.
 
-    Each axis says how much of the spread (the sum of squared distances) it shows. Where the two show little,
+    Each axis says how much of the spread (the positive eigenvalues) it shows. Where the two show little,
     clusters that overlap on the map may still be well apart.
 
     Parameters
@@ -131,16 +131,15 @@ def _classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)
     products *= -0.5
-    values, vectors = eigh(products, subset_by_index=(max(n - 2, 0), n - 1))
-    if len(values) < min(n, 2):  # LAPACK's partial solver can find nothing where eigenvalues tie
-        values, vectors = eigh(products)
-    values, vectors = np.maximum(values[:-3:-1], 0), vectors[:, :-3:-1]
+    values, vectors = eigh(products, overwrite_a=True, driver="evd")
+    # Gower's distance is not Euclidean. Its negative eigenvalues would shrink the whole, and flatter the map.
+    values = np.maximum(values, 0)
+    whole, values, vectors = values.sum(), values[:-3:-1], vectors[:, :-3:-1]
     # An eigenvector's sign is arbitrary; fixing it gives every machine the same picture.
     vectors = vectors * np.where((vectors**3).sum(axis=0) < -1e-9, -1, 1)
     points, spread = np.zeros((n, 2)), np.zeros(2)
     points[:, : len(values)], spread[: len(values)] = vectors * np.sqrt(values), values
-    # Gower's distance is not Euclidean, so two directions can hold a little more than the whole.
-    return points, spread / (max(np.trace(products), spread.sum()) or 1)
+    return points, spread / (whole or 1)
 
 
 def _of(shown: int, n_rows: int) -> str:

@@ -111,3 +111,9 @@ def test_refusals_leave_no_figure_behind():
         with pytest.raises(ValueError, match=message):
             draw()
     assert not plt.get_fignums()
+
+
+def test_the_maps_shares_ignore_negative_eigenvalues():
+    # The corners of a cube, by Manhattan distance: three equal directions, and a negative remainder.
+    corners = [[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)]
+    assert "33%" in plots.row_map(corners).axes[0].get_xlabel()
