@@ -64,7 +64,7 @@ class Search:
             starts.append(self.gap_weights)
         # Without structure, EM would let the segments melt into one.
         steps = EM_STEPS if self.dependence.found or self.multimodal.any() else 1
-        found = []
+        found: list[Candidate] = []
         for k in ks:
             progress(f"trying {k} segments")
             tried = len(found)
