@@ -73,9 +73,8 @@ class Report:
             for name, unit in units.items()
         }
         chart = plots.profiles(pd.DataFrame(table), self.labels, title="")
-        chart.axes[0].collections[
-            0
-        ].colorbar.remove()  # the prose explains the colours, and the cells need room
+        if colorbar := chart.axes[0].collections[0].colorbar:
+            colorbar.remove()  # the prose explains the colours, and the cells need room
         chart.set_figwidth(chart.get_figwidth() - 1.8)
         chart.axes[0].xaxis.set(ticks_position="top", label_position="top", label_text="segment (rows)")
         return self._picture(chart, "Each segment's typical value in the most telling columns")
