@@ -31,7 +31,8 @@ def _this_python(notebook: Path) -> type[AsyncKernelManager]:
     # A notebook imports modules that lie beside it, whichever folder it runs in.
     path = os.pathsep.join(filter(None, [str(notebook.resolve().parent), os.environ.get("PYTHONPATH")]))
     spec = KernelSpec(
-        argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"],
+        # The kernel logs the interrupt of an orderly shutdown as an error. A cell's errors come another way.
+        argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"],
         language="python",
         env={
             "PYTHONPATH": path.replace("$", "$$"),  # Jupyter reads these values as templates
