@@ -59,7 +59,7 @@ def test_imports_point_one_way():
 )
 def test_the_reference_has_every_public_name(module):
     public = importlib.import_module(f"clusterlib{module}")
-    code = " ".join(re.findall(r"`([^`]+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
+    code = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
     assert all(hasattr(public, name) for name in public.__all__)
     assert set(public.__all__) - set(re.findall(r"\w+", code)) == set()
 
