@@ -16,7 +16,7 @@ from .totals import tally
 SWAPS = 16  # in a round
 TRIAL_STEPS = 5  # most swaps have shown their worth by then
 PATIENCE = 5  # rounds without a gain
-MAX_ROUNDS = 18  # keeps the whole within about eight plain fits
+MAX_ROUNDS = 18  # bounds the time where gains keep coming
 
 
 def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, tick: Tick) -> Run:
