@@ -13,6 +13,7 @@ from .threads import blocks, map_blocks
 
 BLOCK_CELLS = 2**18  # scores that are worked on at a time, so that they stay in the cache
 BLOCK_ROWS = 2**14
+ROUNDING = 2e-14  # of a mean, relative to it
 DOUBTFUL_SHARE = 0.02  # past this, a product in float64 is cheaper than redoing the rows
 
 
@@ -32,10 +33,11 @@ class Costs:
         per_row = (len(means) + len(starts)) * (centre.size // max(len(row), 1))
         for part in blocks(len(row), 2**16 // max(per_row, 1) + 16):
             index, against = row[part], np.atleast_2d(centre[..., part])
-            gaps = means.take(against, axis=1) - rows.numbers.take(index, axis=1)[:, None]
-            gaps *= gaps
-            if len(rows.gaps):
-                gaps[np.isnan(gaps)] = 0
+            numbers = rows.numbers.take(index, axis=1)[:, None]
+            gaps = np.square(means.take(against, axis=1) - numbers)
+            # A missing number costs nothing. Nor does the rounding in a mean of equal values, or a row would
+            # hop for ever between two centres that both fit it exactly.
+            gaps[~(gaps > np.square(ROUNDING * numbers))] = 0
             slots = (starts + rows.codes.take(index, axis=1))[:, None] + against * self.levels.shape[1]
             costs[..., part] = gaps.sum(axis=0) + levels.take(slots).sum(axis=0)
         return costs

@@ -236,3 +236,12 @@ def test_an_id_column_does_not_fill_the_memory(Mixed):
 def test_caos_start_on_soybean(uci_folder):
     table = load_dataset("soybean", source=uci_folder).features
     assert KModes(4, init="cao", refine=False).fit(table).inertia_ == 199
+
+
+@pytest.mark.parametrize(("seed", "k"), [(10, 6), (46, 8), (59, 8)])
+def test_a_row_with_a_gap_that_two_centres_fit_exactly(seed, k):
+    rng = np.random.default_rng(seed)
+    n_columns, n_values = rng.integers(1, 3), rng.integers(2, 6)
+    table = pd.DataFrame(np.log(rng.integers(1, n_values + 1, size=(100, n_columns)) + 0.3))
+    table = table.mask(rng.random(table.shape) < 0.2)
+    assert KMeans(k, scale="zscore", refine=False, random_state=0).fit(table).runs_.n_iter.max() < 30
