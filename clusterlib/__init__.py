@@ -1,38 +1,77 @@
 """Clustering of tables that mix numbers and categories."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    # Editors and type checkers read these lines. At run time, `__getattr__` does their work.
+    from . import distances, metrics, paper, plots
+    from ._describe import profile, rules
+    from ._reading import read_table
+    from ._table import describe_columns, encode
+    from .cluster import DBSCAN, AgglomerativeClustering, KMeans, KMedoids, KModes, KPrototypes
+    from .datasets import load_dataset
+    from .distances import Gower, gower_distances
+    from .segments import Segmentation, load_segmentation, segment
+
+__all__ = [
+    "DBSCAN",
+    "AgglomerativeClustering",
+    "Gower",
+    "KMeans",
+    "KMedoids",
+    "KModes",
+    "KPrototypes",
+    "Segmentation",
+    "describe_columns",
+    "distances",
+    "encode",
+    "gower_distances",
+    "load_dataset",
+    "load_segmentation",
+    "metrics",
+    "paper",
+    "plots",
+    "profile",
+    "read_table",
+    "rules",
+    "segment",
+]
+
+_MODULES = ("course", "distances", "metrics", "paper", "plots")
 _HOME = {
-    "KMeans": "cluster",
-    "KModes": "cluster",
-    "KPrototypes": "cluster",
-    "KMedoids": "cluster",
     "AgglomerativeClustering": "cluster",
     "DBSCAN": "cluster",
+    "Dataset": "datasets",
+    "Gower": "distances",
+    "KMeans": "cluster",
+    "KMedoids": "cluster",
+    "KModes": "cluster",
+    "KPrototypes": "cluster",
+    "LatentClass": "cluster",
+    "Segmentation": "segments",
     "describe_columns": "_table",
     "encode": "_table",
-    "read_table": "_table.reading",
-    "Gower": "distances",
     "gower_distances": "distances",
     "load_dataset": "datasets",
-    "profile": "segments",
-    "rules": "segments",
-    "segment": "segments",
-    "Segmentation": "segments",
     "load_segmentation": "segments",
+    "make_mixed": "datasets",
+    "profile": "_describe",
+    "read_table": "_reading",
+    "rules": "_describe",
+    "segment": "segments",
 }
-_MODULES = ("distances", "metrics", "paper", "plots")
-__all__ = [*_HOME, *_MODULES]
 
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> Any:
-    # Parts load on first use, so that nobody pays for matplotlib or scikit-learn without needing them.
-    if name in _MODULES:
-        return import_module(f"{__name__}.{name}")
-    if name in _HOME:
-        return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        # Parts load on first use, so that nobody pays for matplotlib or scikit-learn without needing them.
+        if name in _MODULES:
+            return import_module(f"{__name__}.{name}")
+        if name in _HOME:
+            return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

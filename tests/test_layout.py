@@ -12,23 +12,21 @@ import clusterlib
 
 ROOT = Path(__file__).parents[1]
 # A part may import only those before it.
-ORDER = [
-    "_output",
-    "_packaged",
+PLUMBING = ["_notes", "_output", "_packaged", "_notebooks"]
+LIBRARY = [
     "_core",
     "_table",
     "distances",
     "cluster",
     "metrics",
-    "segments",
+    "_describe",
     "datasets",
     "paper",
     "plots",
-    "_notebooks",
-    "_report",
-    "cli",
-    "__main__",
+    "course",
 ]
+APPLICATION = ["_reading", "segments", "cli", "__main__"]
+ORDER = [*PLUMBING, *LIBRARY, *APPLICATION]
 
 
 def imported_parts(source, package):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from . import _reproduce, _segment
+from . import _copy, _reproduce, _segment
 
 __all__ = ["main"]
 
@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="clusterlib", description="Cluster tables that mix numbers and categories.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _reproduce.add_commands(commands)
+    _copy.add_commands(commands)
     _segment.add_commands(commands)
     try:
         arguments = parser.parse_args(argv)

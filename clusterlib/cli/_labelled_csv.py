@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._table.reading._numbers import NUMBER
-from .._table.reading._text import as_text, matches
+from .._reading._numbers import NUMBER
+from .._reading._text import as_text, matches
 
 _BLOCK = 100_000
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._output import whole_file, whole_files
-from .._table.reading import convert, read_cells
+from .._reading import convert, read_cells
 from ..segments import load_segmentation, segment
 from ._flags import column_options, with_flags
 from ._labelled_csv import write_labelled
@@ -46,7 +46,7 @@ def segment_file(arguments: argparse.Namespace) -> None:
     if arguments.no_report:
         paths.pop()
     else:
-        from .._report import write_report
+        from ..segments.report import write_report
 
         _progress("making the report")
         try:

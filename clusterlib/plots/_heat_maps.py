@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from .._describe import profile
 from .._table import Schema, as_frame, check_count
 from .._table.schema import by_column
 from ..metrics import contingency_table
-from ..segments._profile import profile
 from ._canvas import canvas, cluster_names, finish, short
 from ._theme import themed
 

@@ -1,8 +1,6 @@
-"""One's own table: its segments, and what they are like."""
+"""One's own table to segments: prepare, search, judge, explain."""
 
-from ._profile import profile
-from ._rules import rules
 from ._segment import segment
 from ._segmentation import Segmentation, load_segmentation
 
-__all__ = ["Segmentation", "load_segmentation", "profile", "rules", "segment"]
+__all__ = ["Segmentation", "load_segmentation", "segment"]

@@ -1,15 +1,16 @@
 """What sets each segment apart, in words and in the table's own units."""
 
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, stdtrit, xlogy
 
-from ._dependence import divergence
-from ._fields import MISSING, Field
-from ._search import Search
+from .._describe import profile, rules
+from ._dependence import binned, copies, divergence
+from ._fields import MISSING, Field, code_all
 
 TRAITS = ["segment", "column", "level", "value", "overall", "text"]
 DESCRIBED = ["column", "level", "segment", "value", "low", "high", "overall", "rows"]
@@ -17,13 +18,48 @@ _YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí")
 _Z = 1.959964
 
 
+@dataclass
+class Explanation:
+    """The attributes of a Segmentation that follow from its labels."""
+
+    names: pd.Series
+    traits: pd.DataFrame
+    importance: pd.Series
+    described: pd.DataFrame
+    profile: pd.DataFrame
+    rules: pd.DataFrame
+
+
 def explain(
-    fields: list[Field], table: pd.DataFrame, labels: np.ndarray, search: Search, sample: np.ndarray
+    clustered: list[Field],
+    described: list[Field],
+    table: pd.DataFrame,
+    labels: np.ndarray,
+    *,
+    column_weights: np.ndarray,
+    row_weights: np.ndarray | None,
+) -> Explanation:
+    """Step 4. It needs nothing from the search, so merged segments are explained in the same way."""
+    names, traits, importance = _traits(clustered, table, labels)
+    return Explanation(
+        names=names,
+        traits=traits,
+        importance=importance,
+        described=describe_segments(described, table, labels),
+        profile=profile(table, labels),
+        rules=rules(table[list(importance.index[:30])], labels),
+    )
+
+
+def _traits(
+    fields: list[Field], table: pd.DataFrame, labels: np.ndarray
 ) -> tuple[pd.Series, pd.DataFrame, pd.Series]:
-    """Names, traits and importance. The sample of the search picks the columns; all rows give values."""
-    k, bins = labels.max() + 1, search.bins
+    """Names, traits and importance. A sample picks the columns; all rows give values."""
+    sample = np.random.default_rng(0).permutation(len(table))[:5000]
+    coded = code_all(fields, table.iloc[sample])
+    k, bins = labels.max() + 1, binned(coded)
     told = np.array([divergence(codes, labels[sample], k) for codes in bins])
-    told[list(search.copies)] = 0
+    told[list(copies(coded))] = 0
     chance = chdtrc(np.array([[max(codes.max(), 1)] for codes in bins]), 2 * len(sample) * told)
     rows, phrases = [], []
     for segment in range(k):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._output import FilePath, whole_file
-from .._table.reading import apply_rules
+from .._reading import apply_rules
 from ._fields import TRANSFORMS, TYPES, Field
 from ._mixture import Costs
 

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from .._output import FilePath
+from .._reading import apply_rules
 from .._table import Column, Schema
-from .._table.reading import apply_rules
 from . import _saved
 from ._fields import Field, code_all, read_all
 from ._mixture import Costs

@@ -5,9 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterlib import _report, load_segmentation
+from clusterlib import load_segmentation
 from clusterlib.cli import main
 from clusterlib.cli._flags import with_flags
+from clusterlib.segments import report as _report
 
 RICH = np.arange(60) % 3 == 0
 TABLE = pd.DataFrame(

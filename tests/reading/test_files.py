@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from clusterlib import read_table
-from clusterlib._table.reading import _files
+from clusterlib._reading import _files
 
 CLEAN = "name,zip,spend\nZoë Lee,01234,1234.5\nAnn Wu,12345,20\nBo Li,54321,3.25\n"
 TABLE = pd.DataFrame(

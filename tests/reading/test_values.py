@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clusterlib._table.reading import apply_rules, learn_rules
+from clusterlib._reading import apply_rules, learn_rules
 
 pytestmark = pytest.mark.filterwarnings("error")
 

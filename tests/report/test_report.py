@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from clusterlib import load_segmentation, segment
-from clusterlib._report._sections import Report
 from clusterlib.cli import main
+from clusterlib.segments.report._sections import Report
 
 MARKUP, DOLLARS = "<script>alert(1)</script>", r"_$\frac{$ {{ 7*7 }} *a*"
 RICH = np.arange(90) % 3 == 0

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from clusterlib import segment
 from clusterlib._table import Column
-from clusterlib.segments._prepare import choose
+from clusterlib.segments._choose import choose
 
 RNG = np.random.default_rng(0)
 N = 400

@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from clusterlib import segment
-from clusterlib.segments import _segment
+from clusterlib.segments import _find
 from clusterlib.segments._dependence import Dependence, divergence
 from clusterlib.segments._gaps import SURE, gain_over_one_blob, spread, valley, without_spikes
 
@@ -77,7 +77,7 @@ def test_tiny_tables_in_any_form(table):
 
 
 def test_a_long_table_is_searched_on_a_sample(monkeypatch):
-    monkeypatch.setattr(_segment, "SAMPLE_ROWS", 300)
+    monkeypatch.setattr(_find, "SAMPLE_ROWS", 300)
     table, groups = plant("tiers", 3, n=3000)
     order = np.argsort(groups)
     result = segment(table.iloc[order], n_clusters=(2, 4))

@@ -11,10 +11,10 @@ import pandas as pd
 from IPython.display import HTML
 from matplotlib.text import Text
 
-from .. import plots
-from ..plots._theme import cluster_colour
-from ..segments import Segmentation
-from ..segments._fields import Field, code_all, figure
+from ... import plots
+from ...plots._theme import cluster_colour
+from .._fields import Field, code_all, figure
+from .._segmentation import Segmentation
 from ._write import FOLDER
 
 _MOST_COLUMNS = 12

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._output import whole_file
-from ..segments import Segmentation
+from ..._output import whole_file
+from .._segmentation import Segmentation
 
 FOLDER = Path(__file__).parent
 
@@ -15,7 +15,7 @@ def write_report(result: Segmentation, frame: pd.DataFrame, path: Path, *, sourc
     """Write the report on `result`, which was fitted on `frame`, read from the file named `source`."""
     from nbconvert import TemplateExporter
 
-    from .._notebooks import run_notebook
+    from ..._notebooks import run_notebook
 
     source = source.encode(errors="replace").decode()  # a file's name need not be valid text
     with whole_file(path) as draft, tempfile.TemporaryDirectory() as scratch:

@@ -10,10 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..options import suggest
+from .._table.options import suggest
+from ._convert import ATTRIBUTE, convert
 from ._files import SEPARATORS, check_size, parquet_table, sheet_grid, text_grid
 from ._layout import check_names, find_table
-from ._rules import ATTRIBUTE, convert
 
 _OTHER_FORMS = ".xls .xlsb .ods .numbers .json .jsonl .xml .html .pdf .docx .zip .gz .bz2 .xz .feather .pkl"
 
