@@ -1,6 +1,27 @@
-"""What clusters are like, in the table's own units."""
+"""What clusters are like, in the table's own units, and the one way to show a number."""
 
 from ._profile import profile
 from ._rules import rules
+from ._show import (
+    are_years,
+    show_amount,
+    show_count,
+    show_date,
+    show_duration,
+    show_number,
+    show_score,
+    show_share,
+)
 
-__all__ = ["profile", "rules"]
+__all__ = [
+    "are_years",
+    "profile",
+    "rules",
+    "show_amount",
+    "show_count",
+    "show_date",
+    "show_duration",
+    "show_number",
+    "show_score",
+    "show_share",
+]
