@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from .._notes import Note
 from .._output import FilePath
 from .._reading import apply_rules
 from .._table import Column, Schema
@@ -43,7 +44,7 @@ class Segmentation:
     labels: pd.Series
     structure: str
     reason: str
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
     names: pd.Series
     stability: pd.Series
     importance: pd.Series
@@ -57,6 +58,11 @@ class Segmentation:
     _clustered: list[Field]
     _described: list[Field]
     _costs: Costs
+    _notes: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.notes = self.notes or [str(note) for note in self._notes]
+        self._notes = self._notes or [Note(text) for text in self.notes]
 
     @property
     def n_clusters(self) -> int:
@@ -84,6 +90,9 @@ class Segmentation:
     def check(self, X: Any) -> list[str]:
         """Sentences on unseen categories, values far outside the fitted range, and unreadable text."""
         return self._surprises(*self._read(X, self._clustered))
+
+    def _check(self, X: Any) -> list[Note]:
+        return [Note(text) for text in self.check(X)]
 
     def prepare(self, X: Any) -> pd.DataFrame:
         """The clustered columns, and the described ones that X has, as they are read: in their own units."""
