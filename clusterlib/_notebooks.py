@@ -1,10 +1,11 @@
 """Finding the packaged notebooks, and running one under papermill."""
 
 import os
-import shutil
+import signal
 import sys
-import tempfile
+import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
+from ._output import whole_file
 from ._packaged import packaged
 
 CELL_TIMEOUT = 3600  # seconds
@@ -85,19 +87,20 @@ def run_notebook(
 ) -> nbformat.NotebookNode:
     """Run a copy of the notebook in this interpreter's environment, and return it with its outputs.
 
-    The copy is also written to `save_as`, even after a failure, since it then holds the traceback.
+    The copy is also written to `save_as`, even if a cell fails, since it then holds the traceback.
     `progress` shows a bar of cells if standard error is a terminal.
     """
     # papermill only warns about a misspelt parameter, and then runs with the default.
     known = parameter_names(notebook)
     if unknown := sorted(set(parameters) - known):
         raise ValueError(f"{notebook.name} has no parameter {unknown[0]!r}; it has {sorted(known)}")
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(scratch) / notebook.name
+    # nbclient takes over this signal while it runs, and then leaves it with no handler.
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    with whole_file(save_as) if save_as else nullcontext() as draft:
         try:
             return papermill.execute_notebook(
                 _Verbatim(notebook),
-                _Verbatim(copy),
+                _Verbatim(draft) if draft else None,
                 parameters=dict(parameters),
                 cwd=str(cwd),
                 kernel_name="python3",
@@ -107,11 +110,12 @@ def run_notebook(
                 progress_bar=progress and {"disable": None, "leave": False, "desc": notebook.stem},
             )
         except papermill.PapermillExecutionError as error:
-            first_line = error.source.strip().partition("\n")[0]
-            where = f"in cell [{error.exec_count}] ({first_line})"
-            raise NotebookError(notebook, where, f"{error.ename}: {error.evalue}") from error
+            failure = error  # raised below, once the copy with the traceback is in place
         except (RuntimeError, TimeoutError) as error:  # the kernel died, or never answered
             raise NotebookError(notebook, "to finish", str(error)) from error
         finally:
-            if save_as and copy.exists():
-                shutil.copyfile(copy, save_as)
+            if on_terminate is not None and threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGTERM, on_terminate)
+    first_line = failure.source.strip().partition("\n")[0]
+    where = f"in cell [{failure.exec_count}] ({first_line})"
+    raise NotebookError(notebook, where, f"{failure.ename}: {failure.evalue}") from failure
