@@ -5,22 +5,26 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - ipykernel>=6.29
-  - ipywidgets>=8.1
-  - jinja2>=3.1
-  - jupyterlab>=4.2
+  - ipykernel>=6.17.1
+  - ipywidgets>=7.7.1
+  - jinja2>=3.1.2
+  - jsonschema>=4.23
+  - jupyter_client>=7.4.9
+  - jupyterlab>=4.0
   - matplotlib-base>=3.9
-  - nbconvert-core>=7.16
-  - nbformat>=5.10
+  - nbformat>=5.10.4
   - nbval>=0.11
   - numpy>=2.0
-  - openpyxl>=3.1
-  - pandas>=2.2
+  - openpyxl>=3.1.2
+  - pandas>=2.2.2
   - papermill>=2.6
   - pyarrow>=16
+  - python-calamine>=0.4
+  - python-dateutil>=2.8.2
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13.2
+  - sqlglot>=25.20.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - hypothesis

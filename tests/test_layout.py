@@ -3,7 +3,9 @@
 import ast
 import importlib
 import importlib.util
+import inspect
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,16 @@ LIBRARY = [
 ]
 APPLICATION = ["_reading", "segments", "cli", "__main__"]
 ORDER = [*PLUMBING, *LIBRARY, *APPLICATION]
+PUBLIC_MODULES = [
+    "",
+    ".course",
+    ".distances",
+    ".metrics",
+    ".paper",
+    ".paper.textbook",
+    ".plots",
+    ".plots.paper",
+]
 
 
 def imported_parts(source, package):
@@ -52,14 +64,39 @@ def test_imports_point_one_way():
         assert set(imported_parts(path.read_text("utf-8"), ".".join(parts[:-1]))) <= set(allowed), path
 
 
-@pytest.mark.parametrize(
-    "module", ["", ".distances", ".metrics", ".paper", ".paper.textbook", ".plots", ".plots.paper"]
-)
+@pytest.mark.parametrize("module", PUBLIC_MODULES)
 def test_the_reference_has_every_public_name(module):
     public = importlib.import_module(f"clusterlib{module}")
     code = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference.md").read_text("utf-8")))
     assert all(hasattr(public, name) for name in public.__all__)
     assert set(public.__all__) - set(re.findall(r"\w+", code)) == set()
+
+
+@pytest.mark.parametrize("module", PUBLIC_MODULES)
+def test_every_public_name_has_an_example(module):
+    public = importlib.import_module(f"clusterlib{module}")
+    callables = [name for name in public.__all__ if callable(getattr(public, name))]
+    assert [name for name in callables if ">>>" not in (getattr(public, name).__doc__ or "")] == []
+
+
+def test_type_checkers_see_the_names_that_load_on_first_use():
+    tree = ast.parse(inspect.getsource(clusterlib))
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.level]
+    seen = {alias.name: node.module for node in imports for alias in node.names}
+    assert seen == clusterlib._HOME | dict.fromkeys(clusterlib._MODULES)
+    assert set(seen) == set(clusterlib.__all__)
+
+
+def test_the_lowest_versions_tested_are_the_ones_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    locked = dict(line.split("==") for line in (ROOT / ".ci/lowest.lock").read_text("utf-8").split())
+    conda = (ROOT / "environment.yml").read_text("utf-8")
+    for line in [*project["dependencies"], *(line for line in extras if ">=" in line)]:
+        name, bound = re.fullmatch(r"([\w-]+)(?:\[.*])?>=(.*)", line).groups()
+        assert locked[name] in (bound, f"{bound}.0"), name
+        if line in project["dependencies"]:
+            assert re.search(rf"- {name.replace('-', '[-_]')}(-base)?>={bound}\n", conda), name
 
 
 def test_links_between_pages_lead_somewhere():
