@@ -2,18 +2,22 @@
 
 import json
 import os
+import re
 import warnings
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from .._notes import Note
 from .._table.options import suggest
 from ._convert import ATTRIBUTE, convert
 from ._files import SEPARATORS, check_size, parquet_table, sheet_grid, text_grid
 from ._layout import check_names, find_table
+from ._parse import Parsed, as_notes
 
 _OTHER_FORMS = ".xls .xlsb .ods .numbers .json .jsonl .xml .html .pdf .docx .zip .gz .bz2 .xz .feather .pkl"
 
@@ -24,7 +28,33 @@ class Cells:
 
     table: pd.DataFrame
     opened: dict[str, Any]
-    notes: list[str]
+    notes: list[Note]
+
+    @property
+    def header(self) -> list[str]:
+        """The name of each column of the table, as written."""
+        return list(self.table)
+
+    def parse(
+        self,
+        *,
+        rules: Mapping[Any, Any] | None = None,
+        types: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
+        dayfirst: bool | None = None,
+        missing: Any = None,
+    ) -> Parsed:
+        """The table of values, with the notes on its layout too."""
+        frame, learnt, texts = convert(
+            self.table.rename(columns=_respelt(self.table.columns, rules or {})),
+            rules=rules,
+            types=types,
+            separator=self.opened.get("separator"),
+            decimal=decimal,
+            dayfirst=dayfirst,
+        )
+        learnt = {name: {**rule, "file": self.opened} for name, rule in learnt.items()}
+        return Parsed(frame, learnt, [*self.notes, *as_notes(texts, frame)])
 
     def typed(
         self,
@@ -45,7 +75,7 @@ class Cells:
             decimal=decimal,
             dayfirst=dayfirst,
         )
-        notes = [*self.notes, *notes]
+        notes = [*map(str, self.notes), *notes]
         rules = {name: {**rule, "file": self.opened} for name, rule in rules.items()}
         frame.attrs[ATTRIBUTE] = json.dumps({"rules": rules, "notes": notes})
         return frame, notes
@@ -171,5 +201,19 @@ def read_cells(
     return Cells(
         table,
         {key: value for key, value in (opened | given).items() if value is not None},
-        notes + layout_notes,
+        [Note(text) for text in notes + layout_notes],
     )
+
+
+def how_opened(rules: Mapping[Any, Any]) -> dict[str, Any] | None:
+    """How the file was opened that these rules were learnt from, for `read_cells(like=)`."""
+    return next((rule["file"] for rule in rules.values() if "file" in rule), None)
+
+
+def _respelt(names: Collection[str], wanted: Collection[Any]) -> dict[str, Any]:
+    """The model's name for each column that differs from it only in capitals, spaces or underscores."""
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[re.sub("[ _]", "", name.casefold())].append(name)
+    found = {name: spellings[re.sub("[ _]", "", str(name).casefold())] for name in wanted}
+    return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in wanted}

@@ -1,0 +1,70 @@
+"""The one place that guesses from a column's name.
+
+A guess matches whole words. Whoever acts on one looks at the values too, says so in a note, and gives way to
+a declared type.
+"""
+
+import re
+from collections.abc import Hashable
+
+# With one of these, the name describes something else: spend to date, income by zip, calls per user id.
+_RELATION = re.compile(r"\b(to|by|per|in|on|at|for|from|since|until|till|before|after|as of|bis|pro|seit)\b")
+_NUMBER = r"(number|num|no|nr|nummer)"
+_OWNER = r"(customer|cust|client|account|user|member|order|invoice|row|respondent|response|employee|kunden)"
+
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uuid|guid|key)|(id|index|unnamed \d+)( .*)?|{_OWNER} ?(id|{_NUMBER})",
+)
+_PHONE = re.compile(
+    rf"(({_OWNER}|contact|home|work|office|business|mobile|cell|primary) )*"
+    rf"(phone|telephone|tel|telefon|fax)( ?{_NUMBER})?( \d)?"
+)
+_POSTCODE = re.compile(
+    rf"(.* )?(zip|zip ?code|post ?code|postal ?code|code postal|plz|postleitzahl)( ({_NUMBER}|prefix|\d))?"
+    r"|postal"
+)
+_DATE = re.compile(r"(.* )?(date|datum)|date of .*|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum")
+_ROW_WEIGHT = re.compile(
+    r"((survey|sample|sampling|respondent|case|row|person|household|design|final|population|post) )*"
+    r"(weights?|weighting|wt|wgt|wght|gewichtung)( (factor|final|\d+))?|[pf]weight|fnlwgt"
+)
+
+
+def words(name: Hashable) -> str:
+    """The name in lower case, with one space between its words.
+
+    >>> words("CustomerID"), words("zip_code5"), words("ZIPCode"), words("revenue_iPhone")
+    ('customer id', 'zip code 5', 'zip code', 'revenue i phone')
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", str(name))
+    return " ".join(re.findall(r"[^\W\d_]+|\d+", spaced)).lower()
+
+
+def names_identifier(name: Hashable) -> bool:
+    """Such as `id`, `CustomerID`, `order_no` or `phone`; not `paid` or `minutes_phone`."""
+    return _is_named(name, _IDENTIFIER) or names_phone(name)
+
+
+def names_phone(name: Hashable) -> bool:
+    """Such as `phone` or `Home Phone Number`; not `minutes_phone` or `revenue_iphone`."""
+    return _is_named(name, _PHONE)
+
+
+def names_postcode(name: Hashable) -> bool:
+    """Such as `ZIP`, `billing_postcode` or `Postleitzahl`; not `zip_population` or `income_by_zip`."""
+    return _is_named(name, _POSTCODE)
+
+
+def names_date(name: Hashable) -> bool:
+    """Such as `order_date` or `Date of birth`; not `spend_to_date` or `update`."""
+    return _is_named(name, _DATE)
+
+
+def names_row_weight(name: Hashable) -> bool:
+    """Such as `survey_weight` or `wt`; not `birth_weight`. Only the values tell what a bare `weight` is."""
+    return _is_named(name, _ROW_WEIGHT)
+
+
+def _is_named(name: Hashable, pattern: re.Pattern[str]) -> bool:
+    text = words(name)
+    return bool(pattern.fullmatch(text)) and not _RELATION.search(text)
