@@ -1,0 +1,61 @@
+"""Where EM starts: from k-means, on standard scores beside one-hot categories."""
+
+import numpy as np
+
+from .em import Observations
+from .geometry import Geometry
+from .lloyd import InMemory, lowest
+from .rows import Rows
+from .search import Search
+
+RESTARTS = 10
+MAX_ITER = 300
+
+
+def k_means_rows(table: Observations, number_weights: np.ndarray, category_weights: np.ndarray) -> Rows:
+    """The table as `KMeans` codes it with `scale="zscore"`, `gamma="auto"` and these column weights."""
+    means, deviations = moments(table)
+    varies = deviations > 0
+    factors = np.sqrt(number_weights) / np.where(varies, deviations, np.inf)
+    numbers = (table.numbers - means[:, None]) * factors[:, None]
+
+    # Two random rows differ by 2 in a standard score, squared, and by its Gini impurity in a category.
+    owners = np.repeat(np.arange(len(table.codes)), table.n_levels)
+    impurities = np.bincount(owners, table.level_shares * (1 - table.level_shares))
+    impurities = impurities[np.bincount(owners, table.level_shares > 0) > 1]
+    gamma = 2 / impurities.mean() if varies.any() and len(impurities) else 1.0
+
+    geometry = Geometry(np.zeros(len(numbers)), table.n_levels, gamma * category_weights, modes=False)
+    weights = table.weights if np.ptp(table.weights) else None
+    return Rows(geometry, numbers, table.codes, weights)
+
+
+def moments(table: Observations) -> tuple[np.ndarray, np.ndarray]:
+    """Each number's mean and standard deviation; 0 and 0 for one that is always missing."""
+    counts = table.observed @ table.weights
+    counts[counts == 0] = 1
+    means = table.filled @ table.weights / counts
+    residuals = (table.filled - means[:, None]) * table.observed
+    deviations = np.sqrt(residuals**2 @ table.weights / counts)
+    # Rounding in the mean would give a constant a deviation.
+    varies = np.fmax.reduce(table.numbers, axis=1) > np.fmin.reduce(table.numbers, axis=1)
+    return means, deviations * varies
+
+
+def rough_labels(rows: Rows, k: int, n_starts: int, max_iter: int, rng: np.random.Generator) -> np.ndarray:
+    """(starts, n): the labels after a few steps of k-means from each start. May raise `TooFewRows`."""
+    runs = _search(rows, k, max_iter, rng).restarts("k-means++", n_starts)
+    return np.array([run.labels for run in runs])
+
+
+def best_labels(rows: Rows, k: int, rng: np.random.Generator, *, refine: bool) -> np.ndarray:
+    """(n,): the labels of the best of several whole runs of k-means. May raise `TooFewRows`."""
+    search = _search(rows, k, MAX_ITER, rng)
+    best = lowest(list(search.restarts("k-means++", RESTARTS)))
+    if refine:
+        best = search.refine(best, with_cao=True)
+    return best.labels
+
+
+def _search(rows: Rows, k: int, max_iter: int, rng: np.random.Generator) -> Search:
+    return Search(lambda: InMemory(rows), rows, rows.n, k, max_iter, rng, lambda stage: None)
