@@ -40,8 +40,7 @@ bench-all: bench
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra dev --extra dask --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file requirements.lock
+	bash scripts/lock.sh
 
 $(READY): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'

@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 compile=(uv pip compile --python-version 3.11 --no-header --no-annotate --quiet)
 
-"${compile[@]}" pyproject.toml --extra dev --extra dask --extra book --universal --output-file requirements.lock
+"${compile[@]}" pyproject.toml --extra dev --extra lab --extra dask --extra book --universal \
+    --output-file requirements.lock
 
 # Each declared bound as an exact version, beside the tools that the tests need.
 bounds=$(sed -nE 's/.*"([^" ]+)>=([0-9.]+)".*/\1==\2/p' pyproject.toml)

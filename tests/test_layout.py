@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 import clusterlib
 
@@ -94,7 +95,7 @@ def test_the_lowest_versions_tested_are_the_ones_declared():
     conda = (ROOT / "environment.yml").read_text("utf-8")
     for line in [*project["dependencies"], *(line for line in extras if ">=" in line)]:
         name, bound = re.fullmatch(r"([\w-]+)(?:\[.*])?>=(.*)", line).groups()
-        assert locked[name] in (bound, f"{bound}.0"), name
+        assert Version(locked[name]) == Version(bound), name
         if line in project["dependencies"]:
             assert re.search(rf"- {name.replace('-', '[-_]')}(-base)?>={bound}\n", conda), name
 
