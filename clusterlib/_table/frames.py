@@ -27,11 +27,27 @@ def as_frame(X: Any) -> pd.DataFrame:
             f"the table has no columns: 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required."
         )
     if not frame.columns.is_unique:
-        raise ValueError(f"column {frame.columns[frame.columns.duplicated()][0]!r} appears twice; rename one")
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise ValueError(f"column {repeated!r} appears twice; rename one")
     for name, dtype in frame.dtypes.items():
         if dtype.kind == "c":
             raise ValueError(f"Complex data not supported: split column {name!r} into two real columns")
     return frame
+
+
+def unmask(values: Any) -> Any:
+    """A masked array as a plain one, with missing values where it was masked. Anything else as it is."""
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    if not np.ma.is_masked(values):
+        return values.data
+    if values.dtype.kind in "iuf":
+        return values.astype(float).filled(np.nan)
+    if values.dtype.kind in "mM":
+        return values.filled(values.dtype.type("NaT"))
+    objects = values.data.astype(object)
+    objects[np.ma.getmaskarray(values)] = None
+    return objects
 
 
 def _is_records(X: Any) -> bool:
@@ -45,6 +61,8 @@ def _convert(X: Any) -> pd.DataFrame:
         return X
     if hasattr(X, "toarray"):
         raise ValueError("sparse input is not supported; pass X.toarray(), or the table before it was coded")
+    if isinstance(X, np.ma.MaskedArray) and _is_records(X):
+        return pd.DataFrame({name: unmask(X[name]) for name in X.dtype.names or ()})
     if isinstance(X, pd.Series | Mapping) or _is_records(X):
         return pd.DataFrame(X)
     if is_dask(X):
@@ -56,8 +74,15 @@ def _convert(X: Any) -> pd.DataFrame:
         return pd.DataFrame(X.to_pandas())
     if isinstance(X, str | PathLike):
         raise ValueError(f"expected a table, not the text {str(X)!r}; read a file with read_table(path)")
-    # Through objects, or numpy would turn the numbers of a mixed row into text.
-    array = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
+    return _from_array(X)
+
+
+def _from_array(X: Any) -> pd.DataFrame:
+    if isinstance(X, list | tuple):
+        # Through objects, or numpy would turn the numbers of a mixed row into text.
+        array = np.array([unmask(row) for row in X], dtype=object)
+    else:
+        array = np.asarray(unmask(X))
     if array.shape == (0,):
         return pd.DataFrame()
     if array.ndim != 2:

@@ -7,14 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from .frames import unmask
+
+LISTED_NAMES = 20  # more would make a message too long to read
+
 
 def suggest(word: object, known: Iterable[object]) -> str:
     """The end of a message about a name that is not among `known`."""
     names = {str(name).casefold(): name for name in known}
-    if close := get_close_matches(str(word).casefold(), names, n=1):
+    close = get_close_matches(str(word).casefold(), names, n=1)
+    if close:
         return f"did you mean {names[close[0]]!r}?"
-    listed = ", ".join(repr(name) for name in list(names.values())[:20])
-    return f"choose from {listed}{', ...' if len(names) > 20 else ''}"
+    listed = ", ".join(repr(name) for name in list(names.values())[:LISTED_NAMES])
+    if len(names) > LISTED_NAMES:
+        listed += ", ..."
+    return f"choose from {listed}"
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
@@ -38,7 +45,7 @@ def check_sample_weight(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     if sample_weight is None:
         return None
     try:
-        weights = np.asarray(sample_weight, dtype=float)
+        weights = np.asarray(unmask(sample_weight), dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"sample_weight must hold numbers: {error}") from None
     if weights.ndim == 0:
@@ -47,7 +54,8 @@ def check_sample_weight(sample_weight: Any, n_rows: int) -> np.ndarray | None:
         raise ValueError(
             f"sample_weight has shape {weights.shape}; give one weight for each of {n_rows} rows"
         )
-    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+    bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(bad):
         raise ValueError(f"sample_weight must be finite and not negative; row {bad[0]} has {weights[bad[0]]}")
     if not weights.any():
         raise ValueError("sample_weight is zero for every row; give at least one a positive weight")

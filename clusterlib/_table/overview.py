@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._notes import InputError
 from .frames import as_frame
 from .options import check_choice
-from .schema import declare, learn_coded
+from .schema import Schema, declare, learn_coded
 from .space import SCALES, Extent
 
-MAX_ENCODED_CELLS = 10**9
+MAX_ENCODED_CELLS = 10**9  # 8 GB
 
 
 def describe_columns(X: Any, *, types: Any = None) -> pd.DataFrame:
@@ -29,9 +30,12 @@ def describe_columns(X: Any, *, types: Any = None) -> pd.DataFrame:
     for column in columns:
         if column.kind != "ignore":
             column.learn(frame[column.name])  # refuses a type that the values do not fit
-    kinds = [column.kind for column in columns]
-    overview = pd.DataFrame({"type": kinds, "distinct": frame.nunique(), "missing": frame.isna().sum()})
-    return overview.rename_axis("column")
+    overview = {
+        "type": [column.kind for column in columns],
+        "distinct": [_count_distinct(values) for _, values in frame.items()],
+        "missing": frame.isna().sum().to_numpy(),
+    }
+    return pd.DataFrame(overview, index=frame.columns.to_flat_index().rename("column"))
 
 
 def encode(
@@ -63,29 +67,50 @@ def encode(
     frame = as_frame(X)
     schema, numbers, codes = learn_coded(frame, declare(frame, types, feature_weights))
     width = len(numbers) + sum(len(column.levels) for column in schema.nominal)
-    if schema.nominal and width * len(frame) > MAX_ENCODED_CELLS:
-        widest = max(schema.nominal, key=lambda column: len(column.levels))
-        raise ValueError(
-            f"1-of-K coding would make {len(frame):,} rows by {width:,} columns, past the limit of "
-            f"{MAX_ENCODED_CELLS:,} cells; ignore column {widest.name!r} ({len(widest.levels):,} levels), "
-            "or give the table itself to KMeans, which never builds this matrix"
-        )
+    _check_encoded_size(schema, len(frame), width)
     if scale is not None:
-        extent = Extent.of(numbers)
-        mean, deviation = extent.mean_and_deviation(extent.moments(numbers))
-        origin = extent.low if scale == "range" else extent.middle + mean
-        unit = extent.span if scale == "range" else deviation
-        numbers = (numbers - origin[:, None]) / np.where(unit > 0, unit, 1)[:, None]
+        numbers = _scaled(numbers, scale)
 
     coded = np.empty((width, len(frame)))
     names: list[Hashable] = []
-    next_numbers, next_codes = iter(numbers), iter(codes)
-    for column in schema.columns:
+    for column, values in schema.in_order(numbers, codes):
+        start = len(names)
         if column.is_numeric:
-            labels, values = [column.name], next(next_numbers)
+            names.append(column.name)
         else:
-            labels = [f"{column.name}={'(missing)' if level is None else level}" for level in column.levels]
-            values = next(next_codes) == np.arange(len(labels))[:, None]
-        np.multiply(values, np.sqrt(column.weight), out=coded[len(names) : len(names) + len(labels)])
-        names += labels
+            names += [f"{column.name}={'(missing)' if level is None else level}" for level in column.levels]
+            values = values == np.arange(len(column.levels))[:, None]
+        np.multiply(values, np.sqrt(column.weight), out=coded[start : len(names)])
     return pd.DataFrame(coded.T, index=frame.index, columns=names, copy=False)
+
+
+def _count_distinct(values: pd.Series) -> int:
+    try:
+        return int(values.nunique())
+    except (TypeError, NotImplementedError):  # an ignored column may hold lists
+        return int(values.dropna().map(repr).nunique())
+
+
+def _check_encoded_size(schema: Schema, n_rows: int, width: int) -> None:
+    if not schema.nominal or width * n_rows <= MAX_ENCODED_CELLS:
+        return
+    widest = max(schema.nominal, key=lambda column: len(column.levels))
+    raise InputError(
+        f"1-of-K coding would make {n_rows:,} rows by {width:,} columns, past the limit of "
+        f"{MAX_ENCODED_CELLS:,} cells; give the table itself to KMeans, which never builds this matrix, "
+        f"or ignore column {widest.name!r} ({len(widest.levels):,} levels).",
+        widest.name,
+        (widest.left_out(),),
+    )
+
+
+def _scaled(numbers: np.ndarray, scale: str) -> np.ndarray:
+    extent = Extent.of(numbers)
+    if scale == "range":
+        origin = extent.low
+        unit = extent.span
+    else:
+        mean, unit = extent.mean_and_deviation(extent.moments(numbers))
+        origin = extent.middle + mean
+    unit = np.where(unit > 0, unit, 1)
+    return (numbers - origin[:, None]) / unit[:, None]

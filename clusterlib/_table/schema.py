@@ -1,6 +1,6 @@
 """The attributes of a whole table."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from .columns import Column
 from .frames import as_frame, has_names
-from .options import check_number, suggest
+from .options import LISTED_NAMES, check_number, suggest
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,8 @@ class Schema:
 
     @classmethod
     def learn(cls, frame: pd.DataFrame, types: Any = None, feature_weights: Any = None) -> "Schema":
-        return learn_coded(frame, declare(frame, types, feature_weights))[0]
+        schema, _, _ = learn_coded(frame, declare(frame, types, feature_weights))
+        return schema
 
     @property
     def numeric(self) -> list[Column]:
@@ -38,28 +39,38 @@ class Schema:
         absent = [column.name for column in self.columns if column.name not in frame.columns]
         if has_names(X) and not absent:
             return frame
-        if has_names(X) and self.names != tuple(range(len(self.names))):
+        fitted_by_position = self.names == tuple(range(len(self.names)))
+        if has_names(X) and not fitted_by_position:
+            listed = ", ".join(f"column {name!r}" for name in absent[:LISTED_NAMES])
             raise ValueError(
-                f"the table lacks {', '.join(f'column {name!r}' for name in absent[:10])}, "
+                f"the table lacks {listed}, "
                 f"which {owner} was fitted on; add it, with missing values if it is unknown"
             )
         if frame.shape[1] != len(self.names):
             raise ValueError(
                 f"X has {frame.shape[1]} features, but {owner} is expecting {len(self.names)} features "
-                f"as input: the columns {list(self.names[:20])}"
+                f"as input: the columns {list(self.names[:LISTED_NAMES])}"
             )
         return frame.set_axis(pd.Index(self.names), axis="columns")
 
     def numbers(self, frame: pd.DataFrame) -> np.ndarray:
         """(p, n) floats after the log or the rank, unscaled, with NaN where missing."""
         numbers = np.empty((len(self.numeric), len(frame)))
-        for line, column in zip(numbers, self.numeric, strict=True):
-            line[:] = column.numbers(frame[column.name])
+        for j, column in enumerate(self.numeric):
+            numbers[j] = column.numbers(frame[column.name])
         return numbers
 
     def codes(self, frame: pd.DataFrame) -> np.ndarray:
         """(q, n) positions in each column's `levels`."""
-        return _stack([column.codes(frame[column.name]) for column in self.nominal], len(frame))
+        codes = [column.codes(frame[column.name]) for column in self.nominal]
+        return _stack_codes(codes, len(frame))
+
+    def in_order(self, numbers: np.ndarray, codes: np.ndarray) -> Iterator[tuple[Column, np.ndarray]]:
+        """Each column in the table's order, beside its own part of `numbers` or of `codes`."""
+        numbers_left = iter(numbers)
+        codes_left = iter(codes)
+        for column in self.columns:
+            yield column, next(numbers_left if column.is_numeric else codes_left)
 
 
 def declare(frame: pd.DataFrame, types: Any = None, feature_weights: Any = None) -> list[Column]:
@@ -80,16 +91,21 @@ def learn_coded(frame: pd.DataFrame, declared: Sequence[Column]) -> tuple[Schema
     used = [column for column in declared if column.is_used]
     if not used:
         raise ValueError("no column is left: every one is ignored or has weight 0")
-    numbers = np.empty((sum(column.is_numeric for column in used), len(frame)))
-    lines, codes, columns = iter(numbers), [], []
+    n_numeric = sum(column.is_numeric for column in used)
+    numbers = np.empty((n_numeric, len(frame)))
+    n_filled = 0
+    codes = []
+    columns = []
     for column in used:
         learnt, values = column.learn(frame[column.name])
         columns.append(learnt)
         if column.is_numeric:
-            next(lines)[:] = values
+            numbers[n_filled] = values
+            n_filled += 1
         else:
             codes.append(values)
-    return Schema(tuple(columns), tuple(frame.columns)), numbers, _stack(codes, len(frame))
+    schema = Schema(tuple(columns), tuple(frame.columns))
+    return schema, numbers, _stack_codes(codes, len(frame))
 
 
 def by_column(option: str, given: Any, names: Sequence[Hashable]) -> dict[Hashable, Any]:
@@ -106,5 +122,5 @@ def by_column(option: str, given: Any, names: Sequence[Hashable]) -> dict[Hashab
     return {known[name]: value for name, value in given.items()}
 
 
-def _stack(codes: list[np.ndarray], n_rows: int) -> np.ndarray:
+def _stack_codes(codes: list[np.ndarray], n_rows: int) -> np.ndarray:
     return np.stack(codes) if codes else np.empty((0, n_rows), np.uint8)

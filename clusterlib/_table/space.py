@@ -13,6 +13,7 @@ from .options import check_choice, check_number
 from .schema import Schema, declare, learn_coded
 
 SCALES = ("range", "zscore", None)
+MEDIAN_SAMPLE = 512  # values; any point well inside the bulk of a column serves as its middle
 
 
 @dataclass(frozen=True)
@@ -21,43 +22,58 @@ class Extent:
 
     low: np.ndarray
     span: np.ndarray
-    middle: (
-        np.ndarray
-    )  # about the median; numbers are centred on it, so that rounding spares their differences
+    middle: np.ndarray  # near the median; centring on it spares the numbers' differences from rounding
 
     @classmethod
     def of(cls, numbers: np.ndarray) -> "Extent":
-        low, high = np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)
-        sample = np.sort(numbers[:, :: numbers.shape[1] // 512 + 1], axis=1)  # NaN goes last
-        middle = sample[np.arange(len(sample)), np.isfinite(sample).sum(axis=1) // 2]
-        return cls(low, np.nan_to_num(high - low), np.where(np.isnan(middle), low, middle))
+        """The extent of `numbers`, (p, n)."""
+        low = np.fmin.reduce(numbers, axis=1)
+        high = np.fmax.reduce(numbers, axis=1)
+        stride = numbers.shape[1] // MEDIAN_SAMPLE + 1
+        sample = np.sort(numbers[:, ::stride], axis=1)  # NaN goes last
+        n_observed = np.isfinite(sample).sum(axis=1)
+        median = sample[np.arange(len(sample)), n_observed // 2]
+        middle = np.where(np.isnan(median), low, median)
+        return cls(low, np.nan_to_num(high - low), middle)
 
     def moments(self, numbers: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """(p, 3): the weight, sum and sum of squares of `(x - middle) / span`. They add across partitions."""
         moments = np.empty((len(numbers), 3))
-        for j, line in enumerate(numbers):
-            values, held = (line - self.middle[j]) / (self.span[j] or 1), ~np.isnan(line)
-            values[~held] = 0
-            weighted = values if weights is None else values * weights
-            weight = np.count_nonzero(held) if weights is None else weights.sum(where=held)
-            moments[j] = weight, weighted.sum(), np.einsum("i,i", weighted, values)
+        for j, values in enumerate(numbers):
+            observed = ~np.isnan(values)
+            scaled = (values - self.middle[j]) / (self.span[j] or 1)
+            scaled[~observed] = 0
+            if weights is None:
+                weighted = scaled
+                moments[j, 0] = np.count_nonzero(observed)
+            else:
+                weighted = scaled * weights
+                moments[j, 0] = weights.sum(where=observed)
+            moments[j, 1] = weighted.sum()
+            moments[j, 2] = np.einsum("i,i", weighted, scaled)
         return moments
 
     def mean_and_deviation(self, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean, counted from `middle`, and the standard deviation (of the population)."""
-        mean, square = moments[:, 1:].T / np.where(moments[:, 0] > 0, moments[:, 0], 1)
-        return mean * self.span, np.sqrt(np.maximum(square - mean**2, 0)) * self.span
+        weight, total, total_of_squares = moments.T
+        weight = np.where(weight > 0, weight, 1)
+        mean = total / weight
+        variance = np.maximum(total_of_squares / weight - mean**2, 0)
+        return mean * self.span, np.sqrt(variance) * self.span
 
     def inverse_unit(self, scale: str | None, deviation: np.ndarray) -> np.ndarray:
         """What scaling multiplies each number by: 0 for a constant, which so adds nothing."""
-        unit = {"range": self.span, "zscore": deviation, None: np.sign(self.span)}[scale]
+        units = {"range": self.span, "zscore": deviation, None: np.where(self.span > 0, 1.0, 0.0)}
+        unit = units[scale]
         return np.divide(1, unit, out=np.zeros_like(unit), where=unit > 0)
 
 
 def level_weights(schema: Schema, codes: np.ndarray, weights: np.ndarray | None = None) -> list[np.ndarray]:
     """The weight of each level of each category. They add across partitions."""
-    pairs = zip(schema.nominal, codes, strict=True)
-    return [np.bincount(line, weights, minlength=len(column.levels)) for column, line in pairs]
+    return [
+        np.bincount(column_codes, weights, minlength=len(column.levels))
+        for column, column_codes in zip(schema.nominal, codes, strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -80,10 +96,12 @@ class Space:
         scale: str | None = "range",
         gamma: float | str = "auto",
         modes: bool = True,
+        weights: np.ndarray | None = None,
     ) -> "Space":
         """The space of k-prototypes, or without `modes` that of k-means."""
         declared = declare(frame, types, feature_weights)
-        return cls.learn_rows(frame, declared, scale=scale, gamma=gamma, modes=modes)[0]
+        space, _ = cls.learn_rows(frame, declared, weights, scale=scale, gamma=gamma, modes=modes)
+        return space
 
     @classmethod
     def learn_rows(
@@ -91,8 +109,21 @@ class Space:
     ) -> tuple["Space", Rows]:
         """The space, with the table's rows in it from the same pass. The options are those of `build`."""
         schema, numbers, codes = learn_coded(frame, declared)
+        return cls.from_coded(schema, numbers, codes, weights, **options)
+
+    @classmethod
+    def from_coded(
+        cls,
+        schema: Schema,
+        numbers: np.ndarray,
+        codes: np.ndarray,
+        weights: np.ndarray | None = None,
+        **options: Any,
+    ) -> tuple["Space", Rows]:
+        """As `learn_rows`, for a table that is coded already. Scales `numbers` in place."""
         extent = Extent.of(numbers)
-        moments, counts = extent.moments(numbers, weights), level_weights(schema, codes, weights)
+        moments = extent.moments(numbers, weights)
+        counts = level_weights(schema, codes, weights)
         space = cls.build(schema, extent, moments, counts, **options)
         return space, space.place(numbers, codes, weights)
 
@@ -113,12 +144,14 @@ class Space:
         mean, deviation = extent.mean_and_deviation(moments)
         inverse = extent.inverse_unit(scale, deviation)
         if isinstance(gamma, str) and gamma == "auto":
-            gamma = _balance(deviation[inverse > 0] * inverse[inverse > 0], counts)
+            varies = inverse > 0
+            gamma = _balance(deviation[varies] * inverse[varies], counts)
         gamma = check_number('gamma, if not "auto",', gamma)
         factor = inverse * np.sqrt([column.weight for column in schema.numeric])
         sizes = np.array([len(column.levels) + 1 for column in schema.nominal], dtype=np.intp)
         mismatch = gamma * np.array([column.weight for column in schema.nominal], dtype=float)
-        return cls(schema, extent.middle, factor, gamma, Geometry(mean * factor, sizes, mismatch, modes))
+        geometry = Geometry(mean * factor, sizes, mismatch, modes)
+        return cls(schema, extent.middle, factor, gamma, geometry)
 
     def rows(self, frame: pd.DataFrame, weights: np.ndarray | None = None) -> Rows:
         """The table as the engine takes it."""
@@ -133,14 +166,11 @@ class Space:
     def restore(self, centres: np.ndarray) -> pd.DataFrame:
         """Centres as rows in the table's own units."""
         scaled, shares = np.split(centres, [self.geometry.p], axis=1)
-        numbers = self.origin + np.divide(
-            scaled, self.factor, out=np.zeros_like(scaled), where=self.factor > 0
-        )
-        lines = {True: iter(numbers.T), False: iter(self.geometry.commonest(shares).T)}
-        columns = self.schema.columns
-        return pd.DataFrame(
-            {column.name: column.restore(next(lines[column.is_numeric])) for column in columns}
-        )
+        unscaled = np.divide(scaled, self.factor, out=np.zeros_like(scaled), where=self.factor > 0)
+        numbers = self.origin + unscaled
+        modes = self.geometry.commonest(shares)
+        columns = self.schema.in_order(numbers.T, modes.T)
+        return pd.DataFrame({column.name: column.restore(values) for column, values in columns})
 
     def shares(self, centres: np.ndarray) -> pd.DataFrame:
         """A row for each centre, and a column for each (column, level)."""
@@ -156,4 +186,7 @@ def _balance(deviations: np.ndarray, counts: list[np.ndarray]) -> float:
     shares = [count / count.sum() for count in counts if np.count_nonzero(count) > 1]
     if not len(deviations) or not shares:
         return 1.0
-    return float(2 * np.mean(deviations**2) / np.mean([(share * (1 - share)).sum() for share in shares]))
+    # Two random rows differ in a number by twice its variance, and in a category by its Gini impurity.
+    variance = np.mean(deviations**2)
+    impurity = np.mean([(share * (1 - share)).sum() for share in shares])
+    return float(2 * variance / impurity)

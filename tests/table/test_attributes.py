@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from clusterlib import KMeans, describe_columns, encode
+from clusterlib._notes import InputError
 
 
 @pytest.mark.parametrize(
@@ -107,3 +108,27 @@ def test_squared_distances_of_the_coding_are_the_costs_of_k_means():
 def test_coding_an_id_column_is_refused():
     with pytest.raises(ValueError, match="ignore column 'id'"):
         encode(pd.DataFrame({"id": np.arange(40_000).astype(str)}))
+
+
+@pytest.mark.parametrize(
+    ("values", "declared", "remedy"),
+    [
+        ([1, -12.5], "ratio", "interval"),
+        (["1", "many"], "interval", "nominal"),
+        (["low", "high"], "ordinal", ["high", "low"]),
+        ([f"level {number}" for number in range(30)], "ordinal", "nominal"),
+        (["low", "huge"], ["low", "high"], ["low", "high", "huge"]),
+        ([1, 2, 3], "symmetric", "nominal"),
+        (["yes", "no"], "asymmetric", {"asymmetric": "yes"}),
+        ([[1], [2, 3]], "nominal", "ignore"),
+    ],
+)
+def test_an_errors_remedy_can_be_passed_as_it_stands(values, declared, remedy):
+    table = pd.DataFrame({"v": values})
+    with pytest.raises(InputError) as caught:
+        describe_columns(table, types={"v": declared})
+    note = caught.value.note
+    [offered] = note.remedies
+    assert (note.column, offered.option, offered.value) == ("v", "types", {"v": remedy})
+    assert "types" not in note.text
+    assert describe_columns(table, types=offered.value).distinct.tolist() == [len(values)]
