@@ -7,9 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from .costs import Costs
-from .geometry import TIE, Geometry, first_highest
+from .geometry import TIE, Geometry, cluster_weights, first_highest
 from .rows import Rows
 from .totals import tally, update
+
+SAME_OPTIMUM = 100 * TIE  # two runs that end in one optimum may differ by this share of their cost
+LOST_DIGITS = 1e-4  # a cost below this share of the terms that it is the difference of is computed directly
 
 Tick = Callable[[int, int], object]  # hears the number of each step, and how many runs have ended before it
 
@@ -51,12 +54,14 @@ class InMemory:
     """A table that remembers each run's labels, so that a step only counts the rows that moved."""
 
     def __init__(self, rows: Rows) -> None:
-        self.rows, self.geometry, self.squares = rows, rows.geometry, rows.total_square
+        self.rows = rows
+        self.geometry = rows.geometry
+        self.squares = rows.total_square
         self.labels = np.empty((0, rows.n), np.uint8)
 
     def step(self, runs: np.ndarray, centres: np.ndarray, totals: np.ndarray | None) -> np.ndarray:
-        k = centres.shape[1]
-        labels = Costs(self.rows, centres.reshape(len(runs) * k, -1)).assign(k)
+        n_runs, k, width = centres.shape
+        labels = Costs(self.rows, centres.reshape(n_runs * k, width)).assign(k)
         if totals is None:
             self.labels = labels
             return tally(self.rows, labels, k)
@@ -69,25 +74,20 @@ class InMemory:
         costliest = first_highest(costs)
         return self.rows.total(costs), float(costs[costliest]), self.rows.as_centres(np.array(costliest))
 
-    def resume(
-        self,
-        labels: np.ndarray,
-        totals: np.ndarray,
-        centres: np.ndarray,
-        max_iter: int,
-        tick: Tick | None = None,
-    ) -> list[Run]:
+    def resume(self, labels: np.ndarray, totals: np.ndarray, centres: np.ndarray, max_iter: int) -> list[Run]:
         """Run from sets of centres that lie near one clustering, whose labels and totals are known."""
-        self.labels = np.tile(labels, (len(centres), 1))
-        return lloyd(self, centres, max_iter, tick, np.broadcast_to(totals, (len(centres), *totals.shape)))
+        n_runs = len(centres)
+        self.labels = np.tile(labels, (n_runs, 1))
+        return lloyd(self, centres, max_iter, totals=np.broadcast_to(totals, (n_runs, *totals.shape)))
 
     def finish(self, run: Run, max_iter: int) -> Run:
-        # Counts of rows gather no rounding.
-        if run.converged and (self.geometry.p or self.rows.weights is not None):
+        only_counts = not self.geometry.p and self.rows.weights is None  # which gather no rounding
+        if run.converged and not only_counts:
             totals = tally(self.rows, run.labels[None], len(run.centres))
-            rebuilt = self.resume(run.labels, totals[0], self.geometry.centres(totals), max_iter)[0]
+            [rebuilt] = self.resume(run.labels, totals[0], self.geometry.centres(totals), max_iter)
             run = replace(rebuilt, n_iter=run.n_iter)
-        return replace(run, cost=self.rows.total(Costs(self.rows, run.centres).own(run.labels)))
+        costs = Costs(self.rows, run.centres).own(run.labels)
+        return replace(run, cost=self.rows.total(costs))
 
 
 def lloyd(
@@ -98,68 +98,80 @@ def lloyd(
     totals: np.ndarray | None = None,
 ) -> list[Run]:
     """Run from each set of centres, (n_runs, k, width), until no label changes. It may change `centres`."""
-    live = np.arange(len(centres))
+    live = np.arange(len(centres))  # the runs that have not ended; `centres` and `totals` are theirs
     ended: dict[int, Run] = {}
     for iteration in range(1, max_iter + 1):
         if tick:
             tick(iteration, len(ended))
-        latest = table.step(live, centres, totals)
-        for j in np.flatnonzero((latest[..., -1] == 0).any(axis=1)):
-            latest[j] = _repair(table, live[j], centres[j], latest[j])
+
+        previous = totals
+        totals = table.step(live, centres, previous)
+        has_empty_cluster = (cluster_weights(totals) == 0).any(axis=1)
+        for j in np.flatnonzero(has_empty_cluster):
+            totals[j] = _repair(table, live[j], centres[j], totals[j])
+
+        is_last = iteration == max_iter
+        moved = centres if is_last else table.geometry.centres(totals)
+
         # No row can move without changing the totals. A resumed run has only just left its centres.
-        settled = np.zeros(len(live), bool) if iteration == 1 else (latest == totals).all(axis=(1, 2))
-        totals = latest
-        last = iteration == max_iter
-        moved = centres if last else table.geometry.centres(totals)
-        # With the same centres, the next assignment is known without making it.
-        over = settled | (moved == centres).all(axis=(1, 2))
-        if over.any():
-            ends = centres[over]
-            for j, end, cost in zip(
-                np.flatnonzero(over), ends, _costs(table, live[over], ends, totals[over]), strict=True
-            ):
-                n_iter = iteration if settled[j] or last else iteration + 1
-                labels = table.labels[live[j]] if len(table.labels) else table.labels
+        same_labels = _same(totals, previous) if iteration > 1 else np.zeros(len(live), bool)
+        # With the same centres, the next assignment is known without making it. It still counts.
+        is_over = same_labels | _same(moved, centres)
+        if is_over.any():
+            over = np.flatnonzero(is_over)
+            costs = _costs(table, live[over], centres[over], totals[over])
+            for j, cost in zip(over, costs, strict=True):
                 ended[live[j]] = Run(
-                    end, labels, totals[j, :, -1].copy(), cost, n_iter, settled[j] or not last
+                    centres=centres[j].copy(),
+                    labels=table.labels[live[j]] if len(table.labels) else table.labels,
+                    sizes=cluster_weights(totals[j]).copy(),
+                    cost=cost,
+                    n_iter=iteration if same_labels[j] or is_last else iteration + 1,
+                    converged=bool(same_labels[j]) or not is_last,
                 )
-            if over.all():
+            if is_over.all():
                 break
-            live, moved, totals = live[~over], moved[~over], totals[~over]
+            live = live[~is_over]
+            moved = moved[~is_over]
+            totals = totals[~is_over]
         centres = moved
     return [ended[run] for run in range(len(ended))]
 
 
 def lowest(runs: Sequence[Run]) -> Run:
-    """The first run of the lowest cost. Two runs that end in one optimum may differ in the last digits."""
-    limit = min(run.cost for run in runs) * (1 + 100 * TIE)
+    """The first run of the lowest cost."""
+    limit = min(run.cost for run in runs) * (1 + SAME_OPTIMUM)
     return next(run for run in runs if run.cost <= limit)
+
+
+def _same(one: np.ndarray, other: np.ndarray | None) -> np.ndarray:
+    """For each run, whether nothing differs."""
+    return (one == other).all(axis=(1, 2))
 
 
 def _repair(table: Table, run: int, centres: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """Move an empty cluster's centre (in place) to the costliest row and reassign, until none is empty."""
-    while (empty := totals[:, -1] == 0).any():
-        _, highest, centres[empty.argmax()] = table.measure(run, centres)
-        if highest == 0:
-            distinct = np.count_nonzero(~empty)
+    while (is_empty := cluster_weights(totals) == 0).any():
+        _, highest_cost, costliest_row = table.measure(run, centres)
+        if highest_cost == 0:
+            distinct = np.count_nonzero(~is_empty)
             raise TooFewRows(
                 f"n_clusters={len(centres)} is too many: only {distinct} distinct row(s) "
                 f"can be told apart in the columns used; ask for at most {distinct}"
             )
-        totals = table.step(np.array([run]), centres[None], totals[None])[0]
+        centres[is_empty.argmax()] = costliest_row
+        [totals] = table.step(np.array([run]), centres[None], totals[None])
     return totals
 
 
 def _costs(table: Table, runs: np.ndarray, centres: np.ndarray, totals: np.ndarray) -> list[float]:
     """Each run's cost from its totals: `sum |x - c|^2 = sum |x|^2 - 2 c . sum x + n |c|^2`."""
     geometry = table.geometry
-    p, width = geometry.p, geometry.width
-    means = centres[..., :p]
-    numbers = (means * (means * totals[..., width:-1] - 2 * totals[..., :p])).sum(axis=(1, 2))
-    costs = (
-        table.squares + numbers + np.einsum("rkl,rkl->r", geometry.level_costs(centres), totals[..., p:width])
-    )
-    # A small difference of large terms has lost its digits.
-    for j in np.flatnonzero(costs < 1e-4 * table.squares):
-        costs[j] = table.measure(runs[j], centres[j])[0]
+    sums, counts, observed = geometry.split(totals)
+    means = centres[..., : geometry.p]
+    of_numbers = table.squares + (means * (means * observed - 2 * sums)).sum(axis=(1, 2))
+    of_levels = np.einsum("rkl,rkl->r", geometry.level_costs(centres), counts)
+    costs = of_numbers + of_levels
+    for j in np.flatnonzero(costs < LOST_DIGITS * table.squares):
+        costs[j], _, _ = table.measure(runs[j], centres[j])
     return costs.tolist()

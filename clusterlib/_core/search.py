@@ -13,6 +13,7 @@ from .threads import blocks
 
 BATCH_CELLS = 2**22  # restarts x clusters x length of a centre
 BATCH_LABELS = 2**24  # restarts x rows
+FEWEST_RUNS = 10  # in a batch on a large table; their labels weigh less than a few of its columns
 SAMPLE_ROWS = 2**17  # a larger table is seeded and refined on a sample of this size
 
 
@@ -30,9 +31,10 @@ class Search:
 
     @property
     def batch(self) -> int:
-        """Runs at a time. A large table gets 10, whose labels weigh less than a few of its columns."""
-        cells = self.k * self.sample.geometry.width
-        return max(1, min(BATCH_CELLS // cells, max(BATCH_LABELS // self.n_rows, 10)))
+        """Runs at a time."""
+        by_centres = BATCH_CELLS // (self.k * self.sample.geometry.width)
+        by_labels = max(BATCH_LABELS // self.n_rows, FEWEST_RUNS)
+        return max(1, min(by_centres, by_labels))
 
     def restarts(self, init: str | np.ndarray, n_init: int) -> Iterator[Run]:
         """The plain algorithm from each start."""
@@ -48,7 +50,8 @@ class Search:
 
     def refine(self, run: Run, *, with_cao: bool) -> Run:
         """A run of lower cost if one is found, or else `run`."""
-        rows, max_iter = self.sample, self.max_iter
+        rows = self.sample
+        max_iter = self.max_iter
         if self.k == 1:
             return run
         try:
@@ -61,7 +64,7 @@ class Search:
             if rows.n < self.n_rows:
                 tick = self._stage("settling, step")
                 [found] = lloyd(self.open_table(), found.centres[None], max_iter, tick)
-        except TooFewRows:  # a sample may lack the rare rows, and gaps may let fewer centres fit them all
+        except TooFewRows:  # a sample may lack the rare rows, and rows with missing values fit many centres
             return run
         return replace(lowest([run, found]), n_iter=run.n_iter)
 

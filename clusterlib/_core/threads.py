@@ -1,39 +1,67 @@
 """Work on a table a block of rows at a time, on several threads."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from math import ceil
+from threading import Lock, local
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 MAX_THREADS = 8  # past this, threads mostly wait for the interpreter lock
+
 _pool = ThreadPoolExecutor(MAX_THREADS - 1)  # it starts a thread only when one is needed
-_cores = Lock()
+_cores = Lock()  # BLAS's thread count can be global, so only one caller at a time may borrow it
+_borrowed = local()  # `n_threads`, in the thread that holds the lock
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:
-    """Even slices of at most `size` rows that cover `n_rows`."""
-    count = -(-n_rows // max(size, 1))
+    """Even slices of at most `size` rows that cover `n_rows`.
+
+    >>> blocks(10, 4)
+    [slice(0, 3, None), slice(3, 6, None), slice(6, 10, None)]
+    """
+    count = ceil(n_rows / max(size, 1))
     return [slice(n_rows * i // count, n_rows * (i + 1) // count) for i in range(count)]
 
 
-def map_blocks(work: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
-    """`[work(part) for part in parts]`, on as many threads as BLAS may use.
+def multiply(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` of finite arrays. Some Macs raise floating-point flags in it for no reason."""
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        return left @ right
 
-    BLAS is held to one thread meanwhile: it would share out only the product, and leave the rest to one.
+
+@contextmanager
+def borrowed_cores() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield how many it had. Asking BLAS is slow, so a fit does it once.
+
+    BLAS would share out only the matrix product, and leave the rest of a block's work to one thread.
     """
-    # BLAS's thread count is global, so only one caller at a time may borrow it.
-    if not _cores.acquire(blocking=False):
-        return [work(part) for part in parts]
-    try:
-        allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
-        with _blas().limit(limits=1):
-            return _share(work, parts, min(allowed, len(parts), MAX_THREADS))
-    finally:
-        _cores.release()
+    if hasattr(_borrowed, "n_threads"):
+        yield _borrowed.n_threads
+    elif not _cores.acquire(blocking=False):
+        yield 1
+    else:
+        try:
+            _borrowed.n_threads = min(_allowed_threads(), MAX_THREADS)
+            with _blas().limit(limits=1):
+                yield _borrowed.n_threads
+        finally:
+            vars(_borrowed).clear()
+            _cores.release()
+
+
+def map_blocks(work: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
+    """`[work(part) for part in parts]`, on as many threads as BLAS may use."""
+    with borrowed_cores() as n_threads:
+        if n_threads == 1 or len(parts) <= 1:
+            return [work(part) for part in parts]
+        return _share(work, parts, min(n_threads, len(parts)))
 
 
 def _share(work: Callable[[slice], T], parts: Sequence[slice], n_threads: int) -> list[T]:
@@ -47,7 +75,13 @@ def _share(work: Callable[[slice], T], parts: Sequence[slice], n_threads: int) -
         finally:
             list(queue)  # an error or Ctrl-C in one thread leaves nothing for the others
 
-    helpers = [_pool.submit(drain) for _ in range(n_threads - 1)]
+    def help_out() -> None:
+        # MKL, and OpenBLAS on OpenMP, keep a thread count for each thread.
+        for library in _blas().lib_controllers:
+            library.set_num_threads(1)
+        drain()
+
+    helpers = [_pool.submit(help_out) for _ in range(n_threads - 1)]
     try:
         drain()
     finally:
@@ -57,6 +91,15 @@ def _share(work: Callable[[slice], T], parts: Sequence[slice], n_threads: int) -
     for helper in started:
         helper.result()
     return [results[position] for position in range(len(parts))]
+
+
+def _allowed_threads() -> int:
+    libraries = _blas().lib_controllers
+    if libraries:
+        return min(library.num_threads for library in libraries)
+    # threadpoolctl cannot see Apple's Accelerate.
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return (int(wanted) if wanted.isdecimal() else os.cpu_count()) or 1
 
 
 @cache

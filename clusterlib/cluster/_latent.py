@@ -19,9 +19,7 @@ from .._table.options import check_sample_weight
 from .._table.schema import declare, learn_coded
 
 START_STEPS = 2  # of k-means; after more, most starts would be the same
-START_DOUBT = (
-    0.1  # of each row is shared among all classes at first, since EM never leaves a probability of 0
-)
+START_DOUBT = 0.1  # of each row is first shared among all classes: EM never leaves a probability of 0
 ROUGH_TOLERANCE = 1e-5  # in the mean log-likelihood: near enough to compare starts
 FINE_TOLERANCE = 1e-10  # the best start goes on to this
 PRIOR_SHARE = 1e-8  # of the rows: too little to show in a likelihood, but no level is impossible

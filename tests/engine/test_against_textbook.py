@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn import cluster
 
 from clusterlib import KMeans, KPrototypes, load_dataset
-from clusterlib._core import costs, rows
+from clusterlib._core import product, rows
 from clusterlib.paper import textbook
 
 
@@ -120,8 +120,8 @@ def test_more_clusters_than_a_byte_counts():
 
 
 def test_a_table_too_large_to_keep_dense(monkeypatch):
-    monkeypatch.setattr(rows, "CACHE_CELLS", 0)
-    monkeypatch.setattr(costs, "BLOCK_ROWS", 100)
+    monkeypatch.setattr(rows, "KEPT_CELLS", 0)
+    monkeypatch.setattr(product, "MOST_ROWS", 100)
     rng = np.random.default_rng(0)
     agree(rng.normal(size=(3000, 2)), rng.integers([3, 200], size=(3000, 2)), np.arange(5), 1.0)
 
