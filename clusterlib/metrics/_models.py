@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from .._core.lloyd import TooFewRows
-from .._table import Space, as_frame, check_count, make_rng
-from ..distances._measures import learn_measure
-from ._external import contingency_table, entropy, matched_accuracy, purity
-from ._internal import sample_rows, silhouettes, sums_of_squares
-from ._labels import NOISE, code_clusters, code_labels
+from .._table import as_frame, check_count, make_rng
+from ._external import contingency_table
+from ._labels import NOISE, code_clusters
+from ._yardsticks import Yardsticks
 
 
 def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 0) -> pd.Series:
@@ -43,14 +41,15 @@ def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 
     >>> stability(KMeans(2), [[x] for x in [*range(20), *range(100, 120)]], n_resamples=5).tolist()
     [1.0, 1.0]
     """
-    frame, rng = as_frame(X), make_rng(random_state)
+    frame = as_frame(X)
+    rng = make_rng(random_state)
     check_count("n_resamples", n_resamples)
-    codes, clusters = code_clusters(_seeded(model, rng).fit_predict(frame), beside=frame)
+    codes, clusters = code_clusters(seeded(model, rng).fit_predict(frame), beside=frame)
     overlaps = []
     for _ in range(n_resamples):
         drawn = rng.integers(len(frame), size=len(frame))
         rows, first = np.unique(drawn, return_index=True)
-        labels = _fit_as_many_as_possible(_seeded(model, rng), frame.iloc[drawn])
+        labels = _fit_as_many_as_possible(seeded(model, rng), frame.iloc[drawn])
         shared = contingency_table(labels[first], codes[rows])
         either = shared.sum(axis=1).to_numpy()[:, None] + shared.sum(axis=0).to_numpy() - shared
         overlaps.append((shared / either * (shared.columns != NOISE)).max(axis=1))
@@ -90,8 +89,8 @@ def compare(
     DataFrame
         A row for each model: `n_clusters`, the shares of rows that are `noise` and in the `smallest` cluster,
         `silhouette` (NaN without two clusters), `cohesion` and `separation`. These three leave noise out, so
-        read them beside its share. With `truth`, also `accuracy` (matched), `purity`, `entropy`, `ari`
-        (adjusted Rand index) and `nmi` (normalised mutual information).
+        read them beside its share. Then `bits_saved`, which needs no distance. With `truth`, also `accuracy`
+        (matched), `purity`, `entropy`, `ari` (adjusted Rand index) and `nmi` (normalised mutual information).
 
     Examples
     --------
@@ -104,43 +103,15 @@ def compare(
     two             2        0.95      1.00
     three           3        0.48      0.75
     """
-    frame, rng = as_frame(X), make_rng(random_state)
+    frame = as_frame(X)
+    rng = make_rng(random_state)
     if not isinstance(models, Mapping | list | tuple) or not models:
         raise ValueError(f"models must be a list of estimators, or a dict of them by name, not {models!r}")
     named = list(models.items()) if isinstance(models, Mapping) else list(map(_named, models))
-    classes = None if truth is None else code_labels(truth, name="truth", beside=frame)[0]
-    measure = learn_measure(frame, types, feature_weights)
-    space = Space.learn(frame, types, feature_weights, gamma=2.0)
-    sample = sample_rows(np.arange(len(frame)), sample_size, rng)
-
-    scores = []
-    for _, model in named:
-        labels = np.asarray(_seeded(model, rng).fit_predict(frame))
-        row = {"n_clusters": 0, "noise": np.mean(labels == NOISE)}
-        row |= dict.fromkeys(["smallest", "silhouette", "cohesion", "separation"], np.nan)
-        if row["noise"] < 1:
-            codes, clusters = code_clusters(labels, beside=frame)
-            row["n_clusters"] = len(clusters)
-            row["smallest"] = np.bincount(codes[codes != NOISE]).min() / len(frame)
-            row["cohesion"], row["separation"] = sums_of_squares(space, frame, codes)
-            chosen = sample[codes[sample] != NOISE]
-            if len(np.unique(codes[chosen])) > 1:
-                row["silhouette"] = np.nanmean(silhouettes(measure, frame, codes, chosen))
-        if classes is not None:
-            row |= {name: score(classes, labels) for name, score in _AGAINST_CLASSES.items()}
-        scores.append(row)
-    return pd.DataFrame(
-        scores, index=pd.Index([name for name, _ in named], name="model", tupleize_cols=False)
-    )
-
-
-_AGAINST_CLASSES = {
-    "accuracy": matched_accuracy,
-    "purity": purity,
-    "entropy": entropy,
-    "ari": adjusted_rand_score,
-    "nmi": normalized_mutual_info_score,
-}
+    yardsticks = Yardsticks(frame, truth, types, feature_weights, sample_size, rng)
+    scores = [yardsticks.score(seeded(model, rng).fit_predict(frame)) for _, model in named]
+    names = pd.Index([name for name, _ in named], name="model", tupleize_cols=False)
+    return pd.DataFrame(scores, index=names)
 
 
 def _named(model: Any) -> tuple[Any, Any]:
@@ -153,7 +124,8 @@ def _options(model: Any, name: str) -> dict[str, Any]:
     return {key: value for key, value in model.get_params().items() if key.split("__")[-1] == name}
 
 
-def _seeded(model: Any, rng: np.random.Generator) -> Any:
+def seeded(model: Any, rng: np.random.Generator) -> Any:
+    """A clone of the model, with a seed wherever it had none."""
     if isinstance(model, type) or not hasattr(model, "fit_predict"):
         raise ValueError(f"expected an estimator with fit_predict, such as KPrototypes(3), not {model!r}")
     unseeded = [key for key, value in _options(model, "random_state").items() if value is None]
@@ -166,6 +138,7 @@ def _fit_as_many_as_possible(model: Any, sample: pd.DataFrame) -> np.ndarray:
         try:
             return np.asarray(model.fit_predict(sample))
         except TooFewRows:
-            if not (fewer := {key: k - 1 for key, k in _options(model, "n_clusters").items()}):
+            fewer = {key: k - 1 for key, k in _options(model, "n_clusters").items()}
+            if not fewer:
                 raise
             model.set_params(**fewer)
