@@ -1,5 +1,7 @@
-"""The paper's six labelled tables, from the bundled copies, UCI's server or UCI's original files."""
+"""Labelled tables: the paper's six and nine more, anyone's own, and made-up ones with planted clusters."""
 
+from ._dataset import Dataset
 from ._load import load_dataset
+from ._make import make_mixed
 
-__all__ = ["load_dataset"]
+__all__ = ["Dataset", "load_dataset", "make_mixed"]

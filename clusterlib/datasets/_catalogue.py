@@ -90,3 +90,16 @@ CATALOGUE = {
         stand_in="UCI's 10% sample of Bank Marketing",
     ),
 }
+
+# The nine tables of data/more, with their numeric columns. They exist only as bundled copies.
+MORE = {
+    "autompg": ["mpg", "displacement", "horsepower", "weight", "acceleration", "model_year"],
+    "bridges": ["ERECTED", "LENGTH", "LANES"],
+    "colic": ["RectalTemp", "Pulse", "RR", "NasogReflpH", "CellVolume", "TotProtein", "AbdCenTotProt"],
+    "heart": ["age", "rest SBP", "cholesterol", "max HR", "ST by exercise", "major vessels colored"],
+    "penguins": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g", "year"],
+    "promoters": [],
+    "splice": [],
+    "wisconsin": [],
+    "zoo": ["legs"],
+}

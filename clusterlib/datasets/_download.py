@@ -2,7 +2,9 @@
 
 import os
 import socket
+import ssl
 from pathlib import Path
+from urllib.error import URLError
 
 import pandas as pd
 
@@ -14,7 +16,8 @@ TIMEOUT = 60.0  # seconds of silence from the server
 
 
 def cache_file(name: str) -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "clusterlib" / f"{name}.csv.gz"
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(cache, "clusterlib", f"{name}.csv.gz")
 
 
 def downloaded(name: str, entry: Entry) -> pd.DataFrame:
@@ -41,11 +44,29 @@ def _fetch(name: str, entry: Entry) -> pd.DataFrame:
         return _checked(_as_text(served.features, served.targets, entry), entry)
     except Exception as error:  # ucimlrepo lets out whatever an odd reply causes, KeyError and all
         raise ConnectionError(
-            f"could not download {name} from UCI ({type(error).__name__}: {error}); try again later, or use "
-            'the source "bundled", or give a folder of UCI\'s original files as the source'
+            f'could not download {name} from UCI {_diagnosis(error)}, or use the source "bundled", '
+            "or give a folder of UCI's original files as the source"
         ) from error
     finally:
         socket.setdefaulttimeout(before)
+
+
+def _diagnosis(error: BaseException) -> str:
+    """What went wrong, and what to do. ucimlrepo's own error hides the real one in its context."""
+    chain = [error]
+    while chain[-1].__context__ is not None:
+        chain.append(chain[-1].__context__)
+    # urllib in turn wraps the system's error, as its reason.
+    causes = [link.reason if isinstance(link, URLError) else link for link in chain]
+    network = [link for link in chain if isinstance(link, URLError)]
+    shown = network[0] if network else error
+    advice = "try again later"
+    if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
+        advice = (
+            'this Python cannot verify the server: install its certificates (on a Mac, run "Install '
+            "Certificates.command\" in Python's folder under Applications)"
+        )
+    return f"({type(shown).__name__}: {shown}); {advice}"
 
 
 def _as_text(features: pd.DataFrame, targets: pd.DataFrame, entry: Entry) -> pd.DataFrame:

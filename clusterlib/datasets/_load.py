@@ -2,45 +2,36 @@
 
 import os
 import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from .._packaged import packaged
-from ._catalogue import CATALOGUE, Entry
+from ._catalogue import CATALOGUE, MORE, Entry
+from ._dataset import Dataset
 from ._download import cache_file, downloaded
 from ._text import read_original, read_text, with_types
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
-    """A labelled table, and where it came from."""
-
-    name: str
-    features: pd.DataFrame = field(repr=False)
-    labels: pd.Series = field(repr=False)
-    source: str  # "bundled", or "uci" for the originals, whether downloaded or in a folder
-    stand_in: bool
-    note: str
-
-
 def load_dataset(name: str, source: str | os.PathLike[str] = "bundled") -> Dataset:
-    """Load one of the paper's six labelled tables.
+    """Load one of the paper's six labelled tables, or one of nine more.
 
     Parameters
     ----------
-    name : {"soybean", "voting", "credit", "mushroom", "adult", "bank"}
+    name : str
+        The paper's are "soybean", "voting", "credit", "mushroom", "adult" and "bank". The others are
+        "autompg", "bridges", "colic", "heart", "penguins", "promoters", "splice", "wisconsin" and "zoo".
     source : "bundled", "uci" or a folder
         "bundled" needs no network, but its Soybean and Bank are stand-ins for the paper's. "uci" downloads
         the table once, into ``~/.cache/clusterlib``. A folder holds UCI's original files, gzipped or not.
+        The nine others are only bundled.
 
     Returns
     -------
     Dataset
-        `features` is a DataFrame of numbers and categories, without the rows that have a null. "?" and
-        "unknown" are categories. `labels` is a Series of classes. `note` says where the table came from,
-        and whether it is a stand-in.
+        `features` is a DataFrame of numbers and categories, and `labels` a Series of classes. `note` says
+        where the table came from, and whether it is a stand-in. In the paper's six, "?" and "unknown" are
+        categories, and a row with a missing number is dropped. The others keep all rows, with NaN.
 
     Examples
     --------
@@ -50,12 +41,17 @@ def load_dataset(name: str, source: str | os.PathLike[str] = "bundled") -> Datas
     >>> "stand-in" in load_dataset("bank").note
     True
     """
-    if not isinstance(name, str) or name not in CATALOGUE:
-        raise ValueError(f"unknown data set {name!r}; choose from {', '.join(CATALOGUE)}")
+    known = [*CATALOGUE, *MORE]
+    if not isinstance(name, str) or name not in known:
+        raise ValueError(f"unknown data set {name!r}; choose from {', '.join(known)}")
+    if name in MORE:
+        return _one_more(name, source)
     entry = CATALOGUE[name]
     if source == "bundled":
         path = packaged("data") / f"{name}.csv.gz"
-        text, origin, instead = read_text(path), str(path), entry.stand_in
+        text = read_text(path)
+        origin = str(path)
+        instead = entry.stand_in
     else:
         text, origin = _original(name, entry, source)
         instead = "" if len(text) == entry.rows else f"{len(text):,} rows, where UCI's has {entry.rows:,}"
@@ -63,10 +59,16 @@ def load_dataset(name: str, source: str | os.PathLike[str] = "bundled") -> Datas
     if instead and source != "bundled":
         warnings.warn(f"{origin} is not the paper's table: it has {instead}", stacklevel=2)
     note = f"A stand-in for the paper's table: {instead}." if instead else "The paper's table, from UCI."
-    if dropped := len(text) - len(table):
-        note += f" Rows dropped for a missing number: {dropped}."
-    kind = "bundled" if source == "bundled" else "uci"
-    return Dataset(name, table.iloc[:, :-1], table.iloc[:, -1], kind, bool(instead), note)
+    if len(table) < len(text):
+        note += f" Rows dropped for a missing number: {len(text) - len(table)}."
+    return Dataset(
+        table.iloc[:, :-1],
+        table.iloc[:, -1],
+        name=name,
+        source="bundled" if source == "bundled" else "uci",
+        stand_in=bool(instead),
+        note=note,
+    )
 
 
 def _original(name: str, entry: Entry, source: str | os.PathLike[str]) -> tuple[pd.DataFrame, str]:
@@ -80,3 +82,15 @@ def _original(name: str, entry: Entry, source: str | os.PathLike[str]) -> tuple[
         )
     parts = [read_original(folder, file, entry) for file in entry.files]
     return pd.concat(parts, ignore_index=True), f"{' + '.join(entry.files)} in {folder}"
+
+
+def _one_more(name: str, source: str | os.PathLike[str]) -> Dataset:
+    if source != "bundled":
+        raise ValueError(
+            f"{name} is not one of the paper's tables, and is only bundled; leave out the source"
+        )
+    text = read_text(packaged("data") / "more" / f"{name}.csv.gz")
+    dtypes = {column: float if column in MORE[name] else "category" for column in text}
+    table = text.mask(text == "?").astype(dtypes)
+    note = "Not one of the paper's tables. Rows with missing values are kept."
+    return Dataset(table.drop(columns="label"), table["label"], name=name, source="bundled", note=note)

@@ -1,7 +1,8 @@
 """A data set's file as a table of text, and that table with its types."""
 
+import gzip
+import io
 import zlib
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,18 @@ import pandas as pd
 
 from ._catalogue import Entry
 
+# UCI's files use commas or semicolons, and no value holds either, so all of them can become commas.
+TO_COMMAS = bytes.maketrans(b";\t", b",,")
+
 
 def read_text(path: Path, **options: Any) -> pd.DataFrame:
     """Every cell as stripped text, without the rows that hold nothing."""
     try:
-        text = pd.read_csv(path, dtype=str, na_filter=False, skipinitialspace=True, **options)
+        content = path.read_bytes()
+        if path.suffix == ".gz":
+            content = gzip.decompress(content)
+        file = io.BytesIO(content.translate(TO_COMMAS))
+        text = pd.read_csv(file, dtype=str, na_filter=False, skipinitialspace=True, **options)
     except (ValueError, OSError, EOFError, zlib.error) as error:
         raise ValueError(f"cannot read {path}: {error}") from error
     text = text.apply(lambda column: column.str.strip())
@@ -27,44 +35,48 @@ def read_original(folder: Path, file: str, entry: Entry) -> pd.DataFrame:
     if not found:
         raise FileNotFoundError(f"neither {file} nor {file}.gz is in {folder}; add UCI's file of that name")
     # "|" opens a comment in these files' format: adult.test starts with one.
-    read = partial(read_text, found[0], header=None, comment="|")
-    # UCI itself uses both commas and semicolons, and no value holds either.
-    text = read(sep=max(",;\t", key=lambda separator: read(sep=separator, nrows=1).shape[1]))
+    text = read_text(found[0], header=None, comment="|")
     text = text.loc[:, text.ne("").any()]
-    *features, label = entry.columns
     if text.shape[1] != len(entry.columns):
         raise ValueError(
             f"{found[0]} has {text.shape[1]} columns, but UCI's {file} has {len(entry.columns)}; "
             "use the file as UCI publishes it"
         )
-    ours, first_row = {name.lower(): name for name in entry.columns}, text.iloc[0].str.lower()
-    if set(first_row) == set(ours):
-        return text.iloc[1:].set_axis(first_row.map(ours).tolist(), axis=1)[entry.columns]
-    return text.set_axis([label, *features] if entry.label_first else entry.columns, axis=1)[entry.columns]
+    *features, label = entry.columns
+    names = [label, *features] if entry.label_first else entry.columns
+    our_spelling = {name.lower(): name for name in entry.columns}
+    first_row = text.iloc[0].str.lower()
+    if set(first_row) == set(our_spelling):
+        names = first_row.map(our_spelling).tolist()
+        text = text.iloc[1:]
+    return text.set_axis(names, axis=1)[entry.columns]
 
 
 def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
     """Numbers as numbers and the rest as categories, less the rows with a null. The label is last."""
     numeric = entry.numeric.split()
+    whole = [name for name in numeric if name not in entry.fractional.split()]
     for name, column in text.items():
         _refuse(column == "", column, origin, "every cell must have a value")
         if name in numeric:
             numbers = pd.to_numeric(column.replace("?", "0"), errors="coerce")
             _refuse(~np.isfinite(numbers), column, origin, "it must be a number or ?")
-            if name not in entry.fractional.split():  # or 2.143 from a spreadsheet would pass for 2143
+            if name in whole:  # or 2.143 from a spreadsheet would pass for 2143
                 _refuse(numbers % 1 != 0, column, origin, "it must be a whole number, with no separators")
     # "?" is a category, but it cannot be a number: there it is a null.
-    table = text[text[numeric].ne("?").all(axis=1)].reset_index(drop=True)
+    is_complete = text[numeric].ne("?").all(axis=1)
+    table = text[is_complete].reset_index(drop=True)
     if table.empty:
         raise ValueError(f"{origin} has no complete rows")
     label = table.columns[-1]
     table[label] = table[label].str.removesuffix(".")  # adult.test ends each label with a dot
-    if len(classes := sorted(table[label].unique())) > entry.classes:
+    classes = sorted(table[label].unique())
+    if len(classes) > entry.classes:
         raise ValueError(
             f"{origin} should have {entry.classes} classes, but its labels include {classes[:6]}"
         )
-    whole = {name: "int64" for name in numeric if name not in entry.fractional.split()}
-    return table.astype({name: float if name in numeric else "category" for name in table}).astype(whole)
+    table = table.astype({name: float if name in numeric else "category" for name in table})
+    return table.astype(dict.fromkeys(whole, "int64"))
 
 
 def _refuse(wrong: pd.Series, column: pd.Series, origin: str, rule: str) -> None:

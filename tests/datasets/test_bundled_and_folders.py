@@ -116,3 +116,25 @@ def test_unknown_names_and_missing_files(tmp_path):
         load_dataset("voting", "bundeld")
     with pytest.raises(FileNotFoundError, match="house-votes-84.data.gz"):
         load_dataset("voting", tmp_path)
+
+
+MORE = {  # as above, and the missing cells
+    "autompg": (398, 6, 1, 3, 6),
+    "bridges": (105, 3, 7, 6, 60),
+    "colic": (368, 7, 13, 2, 1925),
+    "heart": (303, 6, 7, 2, 6),
+    "penguins": (344, 5, 2, 3, 19),
+    "promoters": (106, 0, 57, 2, 0),
+    "splice": (2000, 0, 60, 3, 0),
+    "wisconsin": (683, 0, 9, 2, 0),
+    "zoo": (101, 1, 15, 7, 0),
+}
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_the_nine_more_keep_their_missing_values(name):
+    data = load_dataset(name)
+    assert (*shape(data), data.features.isna().sum().sum()) == MORE[name]
+    assert not data.stand_in
+    with pytest.raises(ValueError, match="only bundled"):
+        load_dataset(name, "uci")

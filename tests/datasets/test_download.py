@@ -2,9 +2,11 @@
 
 import json
 import socket
+import ssl
 import threading
 import warnings
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.error import URLError
 
 import pandas as pd
 import pytest
@@ -145,4 +147,20 @@ def test_a_damaged_cache_names_its_file(server, tmp_path):
     (cached,) = tmp_path.rglob("*.gz")
     cached.write_bytes(cached.read_bytes()[:500])
     with pytest.raises(ValueError, match="damaged.*delete .*credit.csv.gz"):
+        load_dataset("credit", "uci")
+
+
+def test_missing_certificates_are_named_and_waiting_is_not_advised(server, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise URLError(ssl.SSLCertVerificationError(1, "unable to get local issuer certificate"))
+
+    monkeypatch.setattr("urllib.request.urlopen", refuse)
+    with pytest.raises(ConnectionError, match="local issuer.*Install Certificates.*bundled") as caught:
+        load_dataset("credit", "uci")
+    assert "try again later" not in str(caught.value)
+
+
+def test_the_servers_own_error_is_shown(server):
+    server.replies["/api"] = 503
+    with pytest.raises(ConnectionError, match="503.*try again later"):
         load_dataset("credit", "uci")
