@@ -10,13 +10,14 @@ if TYPE_CHECKING:
     from ._reading import read_table
     from ._table import describe_columns, encode
     from .cluster import DBSCAN, AgglomerativeClustering, KMeans, KMedoids, KModes, KPrototypes
-    from .datasets import load_dataset
+    from .datasets import Dataset, load_dataset, make_mixed
     from .distances import Gower, gower_distances
     from .segments import Segmentation, load_segmentation, segment
 
 __all__ = [
     "DBSCAN",
     "AgglomerativeClustering",
+    "Dataset",
     "Gower",
     "KMeans",
     "KMedoids",
@@ -29,6 +30,7 @@ __all__ = [
     "gower_distances",
     "load_dataset",
     "load_segmentation",
+    "make_mixed",
     "metrics",
     "paper",
     "plots",
