@@ -64,7 +64,7 @@ ATTEMPTS = {
     "encode": lambda: encode(ids(40_000)),
     "levels on Dask": lambda: on_dask(ids(1_100_000)),
     "Gower matrix": lambda: gower_distances(numbers(30_001)),
-    "KMedoids": lambda: KMedoids(2).fit(numbers(30_001)),
+    "KMedoids": lambda: KMedoids(2, sample_size=30_001).fit(numbers(30_001)),
     "AgglomerativeClustering": lambda: AgglomerativeClustering(2).fit(numbers(30_001)),
     "DBSCAN": lambda: DBSCAN().fit(numbers(30_001)),
     "DBSCAN's pairs": lambda: DBSCAN(eps=1).fit(numbers(29_000)),

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ._describe import profile, rules
     from ._reading import read_table
     from ._table import describe_columns, encode
-    from .cluster import DBSCAN, AgglomerativeClustering, KMeans, KMedoids, KModes, KPrototypes
+    from .cluster import DBSCAN, AgglomerativeClustering, KMeans, KMedoids, KModes, KPrototypes, LatentClass
     from .datasets import Dataset, load_dataset, make_mixed
     from .distances import Gower, gower_distances
     from .segments import Segmentation, load_segmentation, segment
@@ -23,6 +23,7 @@ __all__ = [
     "KMedoids",
     "KModes",
     "KPrototypes",
+    "LatentClass",
     "Segmentation",
     "describe_columns",
     "distances",

@@ -102,8 +102,8 @@ class Costs:
             first = first_lowest(costs)
             last = k - 1 - first_lowest(costs[:, ::-1])
             labels[run[part], row[part]] = first
-            n_settled += np.count_nonzero(first == last)  # the others are true ties
-        return int(n_settled)
+            n_settled += int(np.count_nonzero(first == last))  # the others are true ties
+        return n_settled
 
     def _of_numbers(self, row: np.ndarray, centre: np.ndarray) -> np.ndarray:
         numbers = self.rows.numbers.take(row, axis=1)[:, None]

@@ -184,7 +184,7 @@ def ascend(
         current = by_row @ table.weights / table.weights.sum()
         converged = np.abs(current - previous) < tolerance
         over = converged | (n_iter == max_iter)
-        for j in np.flatnonzero(over):
+        for j in np.flatnonzero(over).tolist():
             ended[running[j]] = Ascent(classes.of_start(j), float(current[j]), n_iter, bool(converged[j]))
         if over.all():
             break

@@ -48,6 +48,15 @@ class Search:
             n_runs = part.stop - part.start
             yield from lloyd(self.open_table(), self._starts(init, n_runs), self.max_iter, tick)
 
+    def best_restart(self, init: str | np.ndarray, n_init: int) -> tuple[Run, list[tuple[float, int, bool]]]:
+        """The run of the lowest cost, and each run's cost, iterations and whether it converged."""
+        leaders: list[Run] = []  # only the best so far is kept, as a centre can be long
+        history = []
+        for run in self.restarts(init, n_init):
+            leaders = [lowest([*leaders, run])]
+            history.append((run.cost, run.n_iter, run.converged))
+        return leaders[0], history
+
     def refine(self, run: Run, *, with_cao: bool) -> Run:
         """A run of lower cost if one is found, or else `run`."""
         rows = self.sample

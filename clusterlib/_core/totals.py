@@ -33,7 +33,7 @@ def tally(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
 
     # Each category leaves one level uncounted, which then gets the weight that the others leave.
     uncounted = geometry.starts.copy()
-    for category in rows.wide:
+    for category in rows.wide.tolist():
         start = geometry.starts[category]
         slots = counts[..., start : start + geometry.sizes[category]]
         uncounted[category] += _count_levels(rows, category, labels, out=slots)

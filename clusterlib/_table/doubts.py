@@ -4,7 +4,9 @@ They look at the levels that were learnt anyway, so their cost does not grow wit
 """
 
 import inspect
+import os
 import re
+import traceback
 import warnings
 from numbers import Real
 from pathlib import Path
@@ -26,17 +28,14 @@ PROBES = 100  # levels, or rows of a matrix, that stand for the rest
 _NUMBER = re.compile(r"[-+]?[$€£¥]? ?[-+]?(\d[\d,.' ]*|\.\d+)([eE][-+]?\d+)? ?[%$€£]?")
 _CODE = re.compile(r"0\d")  # no quantity is written with a leading zero
 _DATE = re.compile(r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T]\d.*)?")
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 
 
 def warn(message: Note | str) -> None:
     """Warn at the user's own line, however deep in the package the doubt arose."""
-    level = 1
-    frame = inspect.currentframe()
-    while frame is not None and Path(frame.f_code.co_filename).is_relative_to(_PACKAGE):
-        frame = frame.f_back
-        level += 1
-    warnings.warn(str(message), stacklevel=level)
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(inspect.currentframe())]
+    ours = [depth for depth, file in enumerate(files, start=1) if file.startswith(_PACKAGE)]
+    warnings.warn(str(message), stacklevel=max(ours, default=1) + 1)
 
 
 def warn_of_misreading(frame: pd.DataFrame, schema: Schema, types: Any, *, numbers: bool = True) -> None:

@@ -42,7 +42,7 @@ def unmask(values: Any) -> Any:
     if not np.ma.is_masked(values):
         return values.data
     if values.dtype.kind in "iuf":
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     if values.dtype.kind in "mM":
         return values.filled(values.dtype.type("NaT"))
     objects = values.data.astype(object)

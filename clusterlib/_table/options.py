@@ -62,6 +62,12 @@ def check_sample_weight(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     return weights
 
 
+def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    """`check_sample_weight`, with 1 for each row where none are given."""
+    weights = check_sample_weight(sample_weight, n_rows)
+    return np.ones(n_rows) if weights is None else weights
+
+
 def make_rng(random_state: Any) -> np.random.Generator:
     """A generator that never touches numpy's global state."""
     if isinstance(random_state, np.random.RandomState):

@@ -47,9 +47,13 @@ class AgglomerativeClustering(DistanceModel):
         scale: str | None = "range",
         gamma: float | str = "auto",
     ) -> None:
-        self.n_clusters, self.linkage = n_clusters, linkage
-        self.metric, self.types, self.feature_weights = metric, types, feature_weights
-        self.scale, self.gamma = scale, gamma
+        self.n_clusters = n_clusters
+        self.linkage = linkage
+        self.metric = metric
+        self.types = types
+        self.feature_weights = feature_weights
+        self.scale = scale
+        self.gamma = gamma
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X; `y` is ignored."""
@@ -66,8 +70,9 @@ class AgglomerativeClustering(DistanceModel):
         if (distinct := 1 + int(np.count_nonzero(merges[:, 2]))) < k:
             raise too_few_rows(distinct, k)
         labels = _cut(merges, k)
-        self.labels_, self.linkage_matrix_ = largest_first(labels)[labels], merges
-        self._note_columns(frame)
+        self.labels_ = largest_first(labels)[labels]
+        self.linkage_matrix_ = merges
+        self._note_columns(frame.columns)
         return self
 
 

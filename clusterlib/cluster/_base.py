@@ -8,34 +8,38 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from .._core.costs import Costs
-from .._core.lloyd import InMemory, Run, Table, lowest
+from .._core.lloyd import InMemory, Run, Table
 from .._core.rows import Rows
 from .._core.search import SAMPLE_ROWS, Search, sample_positions
-from .._core.threads import blocks
+from .._core.threads import blocks, borrowed_cores
 from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
+from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.frames import has_names, is_dask
-from .._table.options import check_sample_weight
+from .._table.options import check_sample_weight, row_weights
 from .._table.schema import declare
+from ._estimator import TableClusterer
 
 MAX_CLUSTERS = 10_000
 MAX_CENTRE_CELLS = 50_000_000  # clusters x (numbers + levels)
-MAX_TRANSFORM_CELLS = 10**9
+MAX_TRANSFORM_CELLS = 10**9  # 8 GB
+TRANSFORM_BLOCK = 2**20  # costs at a time
 PROGRESS_DELAY = 3.0  # seconds before a fit counts as long
 
 
-class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableClusterer):
     """Fits centres, and labels rows by them.
 
     `_centres` stays in the engine's order, which settles ties. `_numbers` gives each one's public number.
     """
 
     _modes = True
+    _uses_numbers = True
 
     n_clusters: int
     types: Any
@@ -46,44 +50,32 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     max_iter: int
     random_state: Any
 
-    def _keep(self, arguments: dict[str, Any]) -> None:
-        """Store the constructor's arguments untouched, as scikit-learn asks."""
-        self.__dict__.update({name: value for name, value in arguments.items() if value is not self})
-
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
         with self._searching(X, sample_weight) as (space, search, init):
-            leader: list[Run] = []  # only the best run is kept, as a centre can be long
-            history = []
-            for run in search.restarts(init, self.n_init):
-                leader = [lowest([*leader, run])]
-                history.append((run.cost, run.n_iter, run.converged))
-            best = search.refine(leader[0], with_cao=isinstance(init, str)) if self.refine else leader[0]
+            best, history = search.best_restart(init, self.n_init)
+            if self.refine:
+                best = search.refine(best, with_cao=isinstance(init, str))
             best = search.open_table().finish(best, self.max_iter)
         costs, n_iters, converged = map(np.array, zip(*history, strict=True))
         if not (converged.all() and best.converged):
             message = f"a run still had rows to move at max_iter={self.max_iter}; raise max_iter"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
-        self._space, self._centres, self._n_features_out = space, best.centres.copy(), search.k
+        self._space = space
+        self._centres = best.centres
         self._numbers = _largest_first(best, space) if isinstance(init, str) else np.arange(search.k)
-        self.n_iter_, self.gamma_ = best.n_iter, space.gamma
-        if is_dask(X):
-            self.labels_, self.inertia_ = self.predict(X), best.cost
-        elif sample_weight is not None and not np.asarray(sample_weight).all():
-            # Rows of weight 0 took no part in the fit.
-            self.labels_, self.inertia_ = self.predict(X), -self.score(X, sample_weight=sample_weight)
-        else:
-            self.labels_, self.inertia_ = self._numbers[best.labels], best.cost
+        self._n_features_out = search.k
+        self._note_columns(space.schema.names)
+        self.n_iter_ = best.n_iter
+        self.gamma_ = space.gamma
+        self.inertia_ = best.cost
         self.runs_ = pd.DataFrame({"cost": costs, "n_iter": n_iters})
-        rows = space.restore(self._numbered_centres())
-        self.cluster_centers_ = rows if has_names(X) else rows.to_numpy()
-
-        names = space.schema.names
-        self.n_features_in_ = len(names)
-        self.__dict__.pop("feature_names_in_", None)
-        if all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, dtype=object)
+        centres = space.restore(self._numbered_centres())
+        self.cluster_centers_ = centres if has_names(X) else centres.to_numpy()
+        # The engine never saw the rows of weight 0, and keeps no labels on Dask.
+        has_all_labels = not is_dask(X) and (sample_weight is None or np.asarray(sample_weight).all())
+        self.labels_ = self._numbers[best.labels] if has_all_labels else self.predict(X)
         return self
 
     def predict(self, X: Any) -> Any:
@@ -98,14 +90,16 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def transform(self, X: Any) -> np.ndarray:
         """(n_rows, n_clusters): each row's cost against each centre, which is a squared distance."""
         check_is_fitted(self)
-        centres, frame = self._numbered_centres(), self._align(X)
+        centres = self._numbered_centres()
+        frame = self._align(X)
         if len(frame) * len(centres) > MAX_TRANSFORM_CELLS:
             raise ValueError(
                 f"the costs of {len(frame):,} rows against {len(centres):,} centres are past the limit of "
                 f"{MAX_TRANSFORM_CELLS:,} cells; transform a part of the rows at a time, or use predict"
             )
-        costs, result = Costs(self._space.rows(frame), centres), np.empty((len(frame), len(centres)))
-        for block in blocks(len(frame), 2**20 // len(centres)):
+        costs = Costs(self._rows(frame), centres)
+        result = np.empty((len(frame), len(centres)))
+        for block in blocks(len(frame), TRANSFORM_BLOCK // len(centres)):
             row = np.arange(block.start, block.stop)
             result[block] = costs.among(row, np.zeros_like(row), len(centres))
         return result
@@ -115,13 +109,14 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         check_is_fitted(self)
         against = self._costs(X)
         costs = against.own(against.assign(len(self._centres))[0])
-        weights = check_sample_weight(sample_weight, len(costs))
-        return -float((costs if weights is None else costs * weights).sum())
+        return -float((costs * row_weights(sample_weight, len(costs))).sum())
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
+    def __getstate__(self) -> dict[str, Any]:
+        """Lazy labels are not pickled: they would take the whole Dask table with them."""
+        state = dict(super().__getstate__())
+        if hasattr(state.get("labels_"), "__dask_graph__"):
+            del state["labels_"]
+        return state
 
     def _restarts(self, X: Any) -> tuple[np.ndarray, pd.DataFrame]:
         """Every restart's labels, (n_init, n_rows), `cost` and `n_iter`. Each is refined on its own."""
@@ -135,7 +130,8 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     @contextmanager
     def _searching(self, X: Any, sample_weight: Any) -> Iterator[tuple[Space, Search, str | np.ndarray]]:
         """Check the options and code the table, then show progress while the search lasts."""
-        k, rng = check_count("n_clusters", self.n_clusters), make_rng(self.random_state)
+        k = check_count("n_clusters", self.n_clusters)
+        rng = make_rng(self.random_state)
         check_count("n_init", self.n_init)
         check_count("max_iter", self.max_iter)
         check_choice("refine", self.refine, (True, False))
@@ -149,32 +145,27 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
 
         open_table: Callable[[], Table]
         if is_dask(X):
-            from ._dask import spread
+            from ._dask import partitioned
 
             if sample_weight is not None:
                 raise ValueError("sample_weight is not supported with a Dask DataFrame; leave it out")
-            space, open_table, sample, n_rows = spread(X, self._declare, rng, options)
+            space, open_table, sample, n_rows = partitioned(X, self._declare, rng, options)
         else:
             frame = as_frame(X)
             weights = check_sample_weight(sample_weight, len(frame))
             if weights is not None and not weights.all():
-                frame, weights = frame[weights > 0], weights[weights > 0]
+                frame = frame[weights > 0]
+                weights = weights[weights > 0]
             space, rows = Space.learn_rows(frame, self._declare(frame), weights, **options)
-            open_table, n_rows = partial(InMemory, rows), rows.n
+            warn_of_misreading(frame, space.schema, self.types, numbers=self._uses_numbers)
+            open_table = partial(InMemory, rows)
+            n_rows = rows.n
             chosen = sample_positions(n_rows, rng)
             sample = rows if len(chosen) == n_rows else rows.take(chosen)
-        _check_size(k, space, sample, n_rows)
+        _check_clusters(k, space, sample, n_rows)
         init = self.init if isinstance(self.init, str) else _given_centres(self.init, k, space)
 
-        # A fit that is only slow because the machine is busy should not write into a log or a notebook.
-        hidden = False if n_rows > SAMPLE_ROWS else None
-        layout = type(self).__name__ + ": {desc} [{elapsed}]"
-        with tqdm(bar_format=layout, delay=PROGRESS_DELAY, disable=hidden, leave=False, miniters=0) as bar:
-
-            def report(stage: str) -> None:
-                bar.set_description_str(stage, refresh=False)
-                bar.update(0)
-
+        with borrowed_cores(), _progress(type(self).__name__, n_rows) as report:
             yield space, Search(open_table, sample, n_rows, k, self.max_iter, rng, report), init
 
     def _declare(self, frame: pd.DataFrame) -> list[Column]:
@@ -184,11 +175,31 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
         return self._space.schema.align(X, type(self).__name__)
 
     def _costs(self, X: Any) -> Costs:
-        return Costs(self._space.rows(self._align(X)), self._centres)
+        return Costs(self._rows(self._align(X)), self._centres)
+
+    def _rows(self, frame: pd.DataFrame) -> Rows:
+        rows = self._space.rows(frame)
+        warn_of_unseen(frame, self._space.schema, rows.codes)
+        return rows
 
     def _numbered_centres(self) -> np.ndarray:
         check_is_fitted(self)
         return self._centres[np.argsort(self._numbers)]
+
+
+@contextmanager
+def _progress(name: str, n_rows: int) -> Iterator[Callable[[str], None]]:
+    """A function that shows the stage of a fit, once the fit has lasted long."""
+    # A fit that is only slow because the machine is busy should not write into a log or a notebook.
+    hidden = False if n_rows > SAMPLE_ROWS else None
+    layout = name + ": {desc} [{elapsed}]"
+    with tqdm(bar_format=layout, delay=PROGRESS_DELAY, disable=hidden, leave=False, miniters=0) as bar:
+
+        def report(stage: str) -> None:
+            bar.set_description_str(stage, refresh=False)
+            bar.update(0)
+
+        yield report
 
 
 def _largest_first(run: Run, space: Space) -> np.ndarray:
@@ -198,7 +209,7 @@ def _largest_first(run: Run, space: Space) -> np.ndarray:
     return np.argsort(np.lexsort(keys.T[::-1]))
 
 
-def _check_size(k: int, space: Space, sample: Rows, n_rows: int) -> None:
+def _check_clusters(k: int, space: Space, sample: Rows, n_rows: int) -> None:
     if k > n_rows:
         raise ValueError(
             f"n_clusters={k} is too many: the table has only n_samples={n_rows} rows, "
@@ -218,7 +229,8 @@ def _check_size(k: int, space: Space, sample: Rows, n_rows: int) -> None:
 def _given_centres(init: Any, k: int, space: Space) -> np.ndarray:
     """Rows in the table's own units, with all of its columns or just the used ones, as centres."""
     try:
-        frame, used = as_frame(init), [column.name for column in space.schema.columns]
+        frame = as_frame(init)
+        used = [column.name for column in space.schema.columns]
         if not has_names(init) and frame.shape[1] == len(used):
             init = frame.set_axis(used, axis="columns")
         rows = space.rows(space.schema.align(init))

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin
 
 from .._core.lloyd import TooFewRows
 from .._table import as_frame, check_count
 from ..distances._measures import Measure, learn_measure
-from ..distances._pairs import Pairs, check_size
+from ..distances._pairs import Pairs, check_pair_count
+from ._estimator import TableClusterer
 
 
-class DistanceModel(ClusterMixin, BaseEstimator):
-    """A scikit-learn estimator on Gower's distance or the k-prototypes cost."""
+class DistanceModel(TableClusterer):
+    """A scikit-learn estimator on Gower's distance, the k-prototypes cost, or distances that it is given."""
 
     metric: str
     types: Any
@@ -22,44 +22,56 @@ class DistanceModel(ClusterMixin, BaseEstimator):
     scale: str | None
     gamma: float | str
 
-    _way_out = "use KPrototypes or KMeans, which have no such limit, or fit on a sample of the rows"
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
 
-    def _learn(self, X: Any) -> tuple[pd.DataFrame, Measure, Pairs]:
-        """The table, its distance, and its pairs, which refuse two rows that cannot be compared."""
+    def _learn(self, X: Any, weights: np.ndarray | None = None) -> tuple[pd.DataFrame, Measure, Pairs]:
+        """The table, its distance, and all of its pairs."""
         frame = as_frame(X)
-        check_size(len(frame), len(frame), type(self).__name__, self._way_out)
-        measure = learn_measure(
-            frame, self.types, self.feature_weights, metric=self.metric, scale=self.scale, gamma=self.gamma
+        way_out = "use KPrototypes or KMedoids, which have no such limit, or fit on a sample of the rows"
+        check_pair_count(len(frame), len(frame), type(self).__name__, way_out)
+        measure = self._learn_measure(frame, weights)
+        return frame, measure, compared(measure, frame, np.arange(len(frame)))
+
+    def _learn_measure(self, frame: pd.DataFrame, weights: np.ndarray | None) -> Measure:
+        return learn_measure(
+            frame,
+            self.types,
+            self.feature_weights,
+            metric=self.metric,
+            scale=self.scale,
+            gamma=self.gamma,
+            weights=weights,
         )
-        pairs = measure.pairs(frame)
 
-        def compared(rows: slice, columns: slice) -> np.ndarray:
-            distances = pairs.block(rows, columns)
-            if np.isnan(distances.max()):
-                row, column = np.argwhere(np.isnan(distances))[0]
-                first, second = frame.index[rows].tolist()[row], frame.index[columns].tolist()[column]
-                raise ValueError(
-                    f"rows {first!r} and {second!r} have no distance, because no column has a value in both; "
-                    "drop the rows that are mostly missing, fill their gaps, or use KPrototypes"
-                )
-            return distances
 
-        return frame, measure, replace(pairs, measure=compared)
+def compared(
+    measure: Measure, frame: pd.DataFrame, rows: np.ndarray, others: np.ndarray | None = None
+) -> Pairs:
+    """The pairs among some rows, or from them to others. They refuse two rows that have no distance."""
+    pairs = measure.among(frame, rows, others)
+    columns = rows if others is None else others
 
-    def _note_columns(self, frame: pd.DataFrame) -> None:
-        self.n_features_in_ = frame.shape[1]
-        self.__dict__.pop("feature_names_in_", None)
-        if all(isinstance(name, str) for name in frame.columns):
-            self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+    def checked(a: slice, b: slice) -> np.ndarray:
+        distances = pairs.block(a, b)
+        if np.isnan(distances.max()):
+            row, column = np.argwhere(np.isnan(distances))[0]
+            first, second = frame.index[[rows[a][row], columns[b][column]]].tolist()
+            raise ValueError(
+                f"rows {first!r} and {second!r} have no distance, because no column has a value in both; "
+                "drop the rows that are mostly missing, fill them in, or use KPrototypes"
+            )
+        return distances
+
+    return replace(pairs, measure=checked)
 
 
 def check_clusters(n_clusters: Any, n_rows: int) -> int:
-    if (k := check_count("n_clusters", n_clusters)) > n_rows:
+    k = check_count("n_clusters", n_clusters)
+    if k > n_rows:
         raise ValueError(
             f"n_clusters={k} is too many: the table has only n_samples={n_rows} rows; ask for fewer clusters"
         )
@@ -72,7 +84,8 @@ def too_few_rows(distinct: int, k: int) -> TooFewRows:
     )
 
 
-def largest_first(labels: np.ndarray) -> np.ndarray:
+def largest_first(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The new number of each of the clusters 0 .. k - 1. Those of one size go by their first rows."""
-    _, first, sizes = np.unique(labels, return_index=True, return_counts=True)
-    return np.argsort(np.lexsort((first, -sizes)))
+    _, first_rows = np.unique(labels, return_index=True)
+    sizes = np.bincount(labels, weights)
+    return np.argsort(np.lexsort((first_rows, -sizes)))

@@ -1,12 +1,14 @@
 """k-means, k-modes and k-prototypes: three faces of one estimator."""
 
-import warnings
 from typing import Any
 
 import pandas as pd
 
 from .._table import Column
+from .._table.doubts import warn
 from ._base import CentreModel
+
+FEW_VALUES = 3  # so few may be codes, however short the table
 
 
 class KPrototypes(CentreModel):
@@ -76,7 +78,16 @@ class KPrototypes(CentreModel):
         max_iter: int = 300,
         random_state: Any = None,
     ) -> None:
-        self._keep(locals())
+        self.n_clusters = n_clusters
+        self.types = types
+        self.feature_weights = feature_weights
+        self.scale = scale
+        self.gamma = gamma
+        self.init = init
+        self.n_init = n_init
+        self.refine = refine
+        self.max_iter = max_iter
+        self.random_state = random_state
 
 
 class KMeans(CentreModel):
@@ -113,7 +124,16 @@ class KMeans(CentreModel):
         max_iter: int = 300,
         random_state: Any = None,
     ) -> None:
-        self._keep(locals())
+        self.n_clusters = n_clusters
+        self.types = types
+        self.feature_weights = feature_weights
+        self.scale = scale
+        self.gamma = gamma
+        self.init = init
+        self.n_init = n_init
+        self.refine = refine
+        self.max_iter = max_iter
+        self.random_state = random_state
 
     @property
     def category_shares_(self) -> pd.DataFrame:
@@ -134,6 +154,8 @@ class KModes(CentreModel):
     ([['a', 1, 'u'], ['b', 3, 'v']], 1.0)
     """
 
+    _uses_numbers = False
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -146,16 +168,26 @@ class KModes(CentreModel):
         max_iter: int = 300,
         random_state: Any = None,
     ) -> None:
-        self._keep(locals())
+        self.n_clusters = n_clusters
+        self.types = types
+        self.feature_weights = feature_weights
+        self.init = init
+        self.n_init = n_init
+        self.refine = refine
+        self.max_iter = max_iter
+        self.random_state = random_state
 
     def _declare(self, frame: pd.DataFrame) -> list[Column]:
         columns = super()._declare(frame)
-        for column in (column for column in columns if column.kind == "interval" and column.weight):
-            values = frame[column.name].infer_objects()
-            if values.dtype.kind == "f" and values.nunique() > max(values.count() / 2, 3):
-                warnings.warn(
+        for column in columns:
+            if column.kind == "interval" and column.is_used and _is_measured(frame[column.name]):
+                warn(
                     f"column {column.name!r} holds floats that are mostly distinct, and KModes only sees "
-                    "whether two are equal; use KPrototypes, cut it into bins, or declare it nominal",
-                    stacklevel=2,
+                    "whether two are equal; use KPrototypes, cut it into bins, or declare it nominal"
                 )
         return [c if c.kind == "ignore" else Column(c.name, "nominal", c.weight) for c in columns]
+
+
+def _is_measured(values: pd.Series) -> bool:
+    values = values.infer_objects()
+    return values.dtype.kind == "f" and values.nunique() > max(values.count() / 2, FEW_VALUES)

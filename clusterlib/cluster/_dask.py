@@ -25,15 +25,18 @@ from .._table import Column, Schema, Space, as_frame
 from .._table.schema import learn_coded
 from .._table.space import Extent, level_weights
 
-FAN_IN = 8
-MAX_LEVELS = 1_000_000
+FAN_IN = 8  # results that one task adds up
+MAX_DASK_LEVELS = 1_000_000
 
 
 class Partitions:
     """The engine's `Table`, for partitions that hold rows."""
 
     def __init__(self, parts: list[Any], space: Space, squares: float) -> None:
-        self.parts, self.space, self.geometry, self.squares = parts, space, space.geometry, squares
+        self.parts = parts
+        self.space = space
+        self.geometry = space.geometry
+        self.squares = squares
         self.labels = np.empty(0, np.uint8)
         self._checksums: dict[int, int] = {}
 
@@ -53,7 +56,7 @@ class Partitions:
         return replace(run, cost=self.measure(0, run.centres)[0])
 
 
-def spread(
+def partitioned(
     X: Any, declare: Callable[[pd.DataFrame], list[Column]], rng: np.random.Generator, options: dict[str, Any]
 ) -> tuple[Space, Callable[[], Partitions], Rows, int]:
     """The space, the table, a sample and the number of rows, as a fit in memory would find them."""
@@ -115,9 +118,10 @@ def _witnesses(declared: list[Column], frame: pd.DataFrame) -> pd.DataFrame:
                 keep[np.where(np.isnan(key), np.inf, key).argmin()] = True
         else:
             first = ~values.duplicated().to_numpy()
-            if first.sum() > MAX_LEVELS:
+            if first.sum() > MAX_DASK_LEVELS:
                 raise ValueError(
-                    f"column {column.name!r} is past the limit of {MAX_LEVELS:,} levels on Dask; ignore it"
+                    f"column {column.name!r} is past the limit of {MAX_DASK_LEVELS:,} levels on Dask; "
+                    "ignore it"
                 )
             keep |= first
     return frame[keep]

@@ -6,10 +6,13 @@ import numpy as np
 import sklearn.cluster
 from scipy import sparse
 
-from .._table import check_count, check_number
+from .._table import as_frame, check_count, check_number
+from .._table.options import row_weights
 from ..distances._pairs import Pairs
 from ._by_distance import DistanceModel, largest_first
 
+NOISE = -1
+ROUNDING = 1e-9  # of eps; a distance that is eps on paper, such as 0.4 - 0.3, may come out just above it
 MAX_NEIGHBOUR_PAIRS = 150_000_000  # with scikit-learn's copies, as much memory as the largest matrix
 
 
@@ -51,29 +54,52 @@ class DBSCAN(DistanceModel):
         scale: str | None = "range",
         gamma: float | str = "auto",
     ) -> None:
-        self.eps, self.min_samples = eps, min_samples
-        self.metric, self.types, self.feature_weights = metric, types, feature_weights
-        self.scale, self.gamma = scale, gamma
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.types = types
+        self.feature_weights = feature_weights
+        self.scale = scale
+        self.gamma = gamma
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of X; `y` is ignored."""
-        eps, min_samples = check_number("eps", self.eps), check_count("min_samples", self.min_samples)
-        frame, _, pairs = self._learn(X)
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
+        eps = check_number("eps", self.eps)
+        min_samples = check_count("min_samples", self.min_samples)
+        frame = as_frame(X)
+        weights = row_weights(sample_weight, len(frame))
+        _, _, pairs = self._learn(frame, None if sample_weight is None else weights)
         # The graph holds only neighbours, all at 0, so any radius keeps them all.
+        graph = _neighbours(pairs, eps)
+        counted = np.flatnonzero(weights)
+        among_counted = graph if weights.all() else graph[counted][:, counted]
         found = sklearn.cluster.DBSCAN(1, min_samples=min_samples, metric="precomputed")
-        labels = found.fit_predict(_neighbours(pairs, eps))
-        clustered = labels >= 0
-        labels[clustered] = largest_first(labels[clustered])[labels[clustered]]
-        self.labels_, self.core_sample_indices_ = labels, found.core_sample_indices_
-        self._note_columns(frame)
+        labels = np.full(len(frame), NOISE)
+        labels[counted] = found.fit_predict(among_counted, sample_weight=weights[counted])
+        core_rows = counted[found.core_sample_indices_]
+
+        # A row of weight 0 joins a core row within reach, but never links two clusters.
+        for row in np.flatnonzero(weights == 0):
+            reached = np.intersect1d(graph[row].indices, core_rows)
+            labels[row] = labels[reached[0]] if len(reached) else NOISE
+
+        clustered = labels != NOISE
+        labels[clustered] = largest_first(labels[clustered], weights[clustered])[labels[clustered]]
+        self.labels_ = labels
+        self.core_sample_indices_ = core_rows
+        self._note_columns(frame.columns)
         return self
+
+
+def is_within(distances: np.ndarray, eps: float) -> np.ndarray:
+    return distances <= eps * (1 + ROUNDING)
 
 
 def _neighbours(pairs: Pairs, eps: float) -> sparse.csr_matrix:
     counts = np.zeros(pairs.n + 1, np.int32)
 
     def within(rows: slice, distances: np.ndarray) -> np.ndarray:
-        near = distances <= eps
+        near = is_within(distances, eps)
         counts[1:][rows] = np.count_nonzero(near, axis=1)
         if counts.sum() > MAX_NEIGHBOUR_PAIRS:
             raise ValueError(

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,9 +13,11 @@ from .._core.em import Ascent, Assumptions, Observations, ascend, expect, member
 from .._core.em_starts import k_means_rows, moments, rough_labels
 from .._core.threads import blocks
 from .._table import Schema, as_frame, check_count, make_rng
+from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.frames import has_names
-from .._table.options import check_sample_weight
+from .._table.options import row_weights
 from .._table.schema import declare, learn_coded
+from ._estimator import TableClusterer
 
 START_STEPS = 2  # of k-means; after more, most starts would be the same
 START_DOUBT = 0.1  # of each row is first shared among all classes: EM never leaves a probability of 0
@@ -28,7 +29,7 @@ BATCH_MEMBERSHIPS = 2**22  # starts x classes x rows that are worked on at once
 MAX_CELLS = 2**28  # classes x (rows + levels): one array of them takes 2 GB
 
 
-class LatentClass(ClusterMixin, BaseEstimator):
+class LatentClass(TableClusterer):
     """A latent-class model: a mixture in which the columns are independent within each cluster.
 
     In a cluster, each level of a category has its own probability, and a number is normal around the
@@ -103,12 +104,13 @@ class LatentClass(ClusterMixin, BaseEstimator):
         check_count("max_iter", self.max_iter)
         rng = make_rng(self.random_state)
         frame = as_frame(X)
-        weights = _row_weights(sample_weight, len(frame))
+        weights = row_weights(sample_weight, len(frame))
         counted = frame if weights.all() else frame[weights > 0]
 
         schema, numbers, codes = learn_coded(counted, declare(counted, self.types, self.feature_weights))
+        warn_of_misreading(counted, schema, self.types)
         table = Observations(numbers, codes, _n_levels(schema), weights[weights > 0]).merged()
-        self._check_size(table, len(counted))
+        self._check_clusters(table, len(counted))
         origins, deviations = moments(table)
         units = np.where(deviations > 0, deviations, 1)
         table = replace(table, numbers=(table.numbers - origins[:, None]) / units[:, None])
@@ -131,10 +133,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         self.n_iter_ = best.n_iter
         centres = self._centres()
         self.cluster_centers_ = centres if has_names(X) else centres.to_numpy()
-        self.n_features_in_ = len(schema.names)
-        self.__dict__.pop("feature_names_in_", None)
-        if all(isinstance(name, str) for name in schema.names):
-            self.feature_names_in_ = np.array(schema.names, dtype=object)
+        self._note_columns(schema.names)
         self.labels_ = self.predict(X)
         return self
 
@@ -153,12 +152,12 @@ class LatentClass(ClusterMixin, BaseEstimator):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The mean log-likelihood of a row. Higher is better."""
         by_row = self.score_samples(X)
-        return float(np.average(by_row, weights=_row_weights(sample_weight, len(by_row))))
+        return float(np.average(by_row, weights=row_weights(sample_weight, len(by_row))))
 
     def bic(self, X: Any, sample_weight: Any = None) -> float:
-        """The Bayesian information criterion, `-2 log-likelihood + parameters * log(rows)`. Lower is better."""
+        """Schwarz's criterion, `-2 log-likelihood + parameters * log(rows)`. Lower is better."""
         by_row = self.score_samples(X)
-        weights = _row_weights(sample_weight, len(by_row))
+        weights = row_weights(sample_weight, len(by_row))
         k = len(self.weights_)
         n_numbers = np.count_nonzero(self._assumptions.number_emphasis)
         free_levels = sum(len(column.levels) - 1 for column in self._schema.nominal)
@@ -175,13 +174,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
             probabilities, columns=pd.MultiIndex.from_tuples(labels, names=["column", "level"])
         )
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.string = True
-        return tags
-
-    def _check_size(self, table: Observations, n_rows: int) -> None:
+    def _check_clusters(self, table: Observations, n_rows: int) -> None:
         n_distinct = len(table.weights)
         if self.n_clusters > n_distinct:
             raise ValueError(
@@ -223,6 +216,7 @@ class LatentClass(ClusterMixin, BaseEstimator):
         frame = self._schema.align(X, type(self).__name__)
         scores = (self._schema.numbers(frame) - self._origins[:, None]) / self._units[:, None]
         table = Observations(scores, self._schema.codes(frame), _n_levels(self._schema), np.ones(len(frame)))
+        warn_of_unseen(frame, self._schema, table.codes)
         memberships, by_row = expect(table, self._classes, self._assumptions)
         # A density of standard scores is one of the column's own units, times the deviation.
         rescaling = (self._assumptions.number_emphasis * np.log(self._units)) @ table.observed
@@ -237,11 +231,6 @@ class LatentClass(ClusterMixin, BaseEstimator):
         return pd.DataFrame(
             {column.name: column.restore(centres[column.name]) for column in self._schema.columns}
         )
-
-
-def _row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    weights = check_sample_weight(sample_weight, n_rows)
-    return np.ones(n_rows) if weights is None else weights
 
 
 def _n_levels(schema: Schema) -> np.ndarray:

@@ -1,19 +1,26 @@
-"""k-medoids by Kaufman and Rousseeuw's PAM: build a set of medoids, then swap while the cost falls."""
+"""k-medoids: PAM on all the rows, or on samples of a large table."""
 
-from itertools import cycle
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.geometry import TIE, first_lowest
-from .._core.threads import blocks, map_blocks
-from .._table import check_count, make_rng
+from .._core.geometry import first_lowest
+from .._table import as_frame, check_count, make_rng
+from .._table.doubts import warn_of_unseen
 from .._table.frames import has_names
-from ..distances._pairs import BLOCK_CELLS
-from ._by_distance import DistanceModel, check_clusters, largest_first, too_few_rows
+from .._table.options import row_weights
+from ..distances._measures import Measure
+from ..distances._pairs import MAX_ROWS, check_pair_count
+from ..distances._precomputed import Precomputed, check_distances
+from . import _pam
+from ._by_distance import DistanceModel, check_clusters, compared, largest_first
 
-SWAP_CELLS = 2**20  # the candidates of up to 1,024 rows are weighed all at once, exactly as in PAM
+SAMPLE_ROWS = 1_500  # by default, of a table whose whole matrix is past the limit
+ROWS_PER_MEDOID = 10  # that a default sample has at least
+SHORTLIST = 256  # rows near the samples' medoids, which are then weighed against the whole table
+JUDGED_PAIRS = 2**24  # of the shortlist and the table's rows: 134 MB
 
 
 class KMedoids(DistanceModel):
@@ -22,14 +29,18 @@ class KMedoids(DistanceModel):
     Parameters
     ----------
     n_clusters : int
-    metric : "gower" or "prototypes"
+    metric : "gower", "prototypes" or "precomputed"
         Gower's distance, or the k-prototypes cost of one row against another, which is a squared distance.
+        With "precomputed", X holds the distances: to `predict`, those from new rows to all the fitted ones.
     types, feature_weights : dict, optional
         An attribute type and a weight for some of the columns.
     scale, gamma
         As in `KPrototypes`, and only for ``metric="prototypes"``.
     n_init : int
         Starts. The first is PAM's greedy one, and the others are drawn as in k-means++.
+    sample_size : int, optional
+        Search `n_init` samples of this many rows, and settle the best medoids on the whole table. By
+        default, all the rows are searched if there are at most 30,000, and otherwise samples of 1,500.
     random_state : int, numpy generator or None
 
     Attributes
@@ -39,7 +50,7 @@ class KMedoids(DistanceModel):
     medoid_indices_ : array of shape (n_clusters,)
         Positions of the medoids in the table.
     cluster_centers_ : DataFrame (an array if X had no column names)
-        The medoids' values in the used columns.
+        The medoids' values in the used columns. None for "precomputed".
     inertia_ : float
         The cost.
 
@@ -52,7 +63,7 @@ class KMedoids(DistanceModel):
     array([1])
     """
 
-    _way_out = "use KPrototypes, which has no such limit, or fit on a sample of the rows and predict the rest"
+    sample_size: int | None = None  # for a model that was pickled before it had this option
 
     def __init__(
         self,
@@ -64,98 +75,131 @@ class KMedoids(DistanceModel):
         scale: str | None = "range",
         gamma: float | str = "auto",
         n_init: int = 3,
+        sample_size: int | None = None,
         random_state: Any = 0,
     ) -> None:
-        self.n_clusters, self.n_init, self.random_state = n_clusters, n_init, random_state
-        self.metric, self.types, self.feature_weights = metric, types, feature_weights
-        self.scale, self.gamma = scale, gamma
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.types = types
+        self.feature_weights = feature_weights
+        self.scale = scale
+        self.gamma = gamma
+        self.n_init = n_init
+        self.sample_size = sample_size
+        self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster the rows of X; `y` is ignored."""
-        n_init, rng = check_count("n_init", self.n_init), make_rng(self.random_state)
-        frame, measure, pairs = self._learn(X)
-        k = check_clusters(self.n_clusters, len(frame))
-        distances = pairs.matrix()
-        starts = [_build(distances, k, rng if start else None) for start in range(n_init)]
-        if (most := max(map(len, starts))) < k:
-            raise too_few_rows(most, k)
-        runs = [np.sort(_swap(distances, medoids)) for medoids in starts if len(medoids) == k]
-        costs = np.array([distances[medoids].min(axis=0).sum() for medoids in runs])
-        best = first_lowest(costs)
-        medoids, labels = runs[best], first_lowest(distances[runs[best]].T)
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
+        check_count("n_init", self.n_init)
+        rng = make_rng(self.random_state)
+        frame = as_frame(X)
+        weights = row_weights(sample_weight, len(frame))
+        counted = np.flatnonzero(weights)
+        k = check_clusters(self.n_clusters, len(counted))
+        sample_size = self._sample_size(k, len(counted))
+        measure = self._learn_measure(frame, None if sample_weight is None else weights)
 
-        # `_medoids` stays in the table's order, which settles ties in `predict` as it did here.
-        self._measure, self._numbers = measure, largest_first(labels)
-        self._medoids = frame[[column.name for column in measure.schema.columns]].iloc[medoids]
+        if sample_size < len(counted):
+            medoids = self._search_samples(measure, frame, weights, sample_size, rng)
+        else:
+            distances = compared(measure, frame, counted).matrix()
+            starts = [None, *[rng] * (self.n_init - 1)]
+            medoids = counted[_pam.best_of(distances, weights[counted], k, starts)]
+
+        # `_medoids` stays in the table's order, which settles ties in `predict` as it does here.
+        self._measure = measure
+        self._medoids: Any = medoids
+        if not isinstance(measure, Precomputed):
+            self._medoids = frame[[column.name for column in measure.schema.columns]].iloc[medoids]
+        self._note_columns(frame.columns)
+        labels, distances = self._nearest(frame)
+        self._numbers = largest_first(labels, weights)
         order = np.argsort(self._numbers)
-        self.labels_, self.medoid_indices_ = self._numbers[labels], medoids[order]
-        self.inertia_ = float(costs[best])
-        centres = self._medoids.iloc[order].reset_index(drop=True)
-        self.cluster_centers_ = centres if has_names(X) else centres.to_numpy()
-        self._note_columns(frame)
+        self.labels_ = self._numbers[labels]
+        self.medoid_indices_ = medoids[order]
+        self.inertia_ = float((distances * weights).sum())
+        self.cluster_centers_ = None
+        if not isinstance(measure, Precomputed):
+            centres = self._medoids.iloc[order].reset_index(drop=True)
+            self.cluster_centers_ = centres if has_names(X) else centres.to_numpy()
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's nearest medoid, among those that it can be compared with. Columns go by name."""
-        check_is_fitted(self)
-        frame = self._measure.schema.align(X, "KMedoids")
+        labels, _ = self._nearest(self._align(X))
+        return self._numbers[labels]
 
-        def nearest(rows: slice, distances: np.ndarray) -> np.ndarray:
-            unknown = np.isnan(distances)
-            if len(lost := frame.index[rows][unknown.all(axis=1)]):
-                raise ValueError(
-                    f"row {lost.tolist()[0]!r} has no distance to any medoid, because no column has a value "
-                    "in both; drop it, or fill its gaps"
-                )
-            return first_lowest(np.where(unknown, np.inf, distances))
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Minus the sum of the distances from the rows to their nearest medoids."""
+        _, distances = self._nearest(self._align(X))
+        return -float((distances * row_weights(sample_weight, len(distances))).sum())
 
-        return self._numbers[np.concatenate(self._measure.pairs(frame, self._medoids).scan(nearest))]
-
-
-def _build(distances: np.ndarray, k: int, rng: np.random.Generator | None) -> np.ndarray:
-    """Add the row that lowers the cost most, or with `rng` draw one by its cost, until there are k.
-
-    There are fewer if every row is at 0 from one of them before that.
-    """
-    n = len(distances)
-    medoids: list[int] = []
-    own = np.full(n, np.inf)
-
-    def cost_with(rows: slice) -> np.ndarray:
-        return np.minimum(distances[rows], own).sum(axis=1)
-
-    while len(medoids) < k and own.any():
-        if rng is None:
-            costs = np.concatenate(map_blocks(cost_with, blocks(n, BLOCK_CELLS // n)))
-            medoids.append(int(np.where(own > 0, costs, np.inf).argmin()))
+    def _sample_size(self, k: int, n_rows: int) -> int:
+        if self.sample_size is not None:
+            size = check_count("sample_size", self.sample_size, minimum=k)
         else:
-            medoids.append(int(rng.choice(n, p=own / own.sum() if medoids else None)))
-        np.minimum(own, distances[medoids[-1]], out=own)
-    return np.array(medoids)
+            size = n_rows if n_rows <= MAX_ROWS else max(SAMPLE_ROWS, ROWS_PER_MEDOID * k)
+        size = min(size, n_rows)
+        check_pair_count(size, size, "KMedoids", "give a lower sample_size")
+        return size
 
+    def _search_samples(
+        self, measure: Measure, frame: pd.DataFrame, weights: np.ndarray, size: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """CLARA: PAM on each of several samples. Their medoids, and rows near them, then compete on all."""
+        counted = np.flatnonzero(weights)
+        n_neighbours = max(SHORTLIST // (self.n_clusters * self.n_init), 1)
+        found = []
+        shortlists = []
+        for start in range(self.n_init):
+            sample = np.sort(rng.choice(counted, size, replace=False))
+            distances = compared(measure, frame, sample).matrix()
+            medoids = _pam.best_of(distances, weights[sample], self.n_clusters, [rng if start else None])
+            found.append(sample[medoids])
+            _, near = compared(measure, frame, sample[medoids], counted).nearest(min(n_neighbours, size))
+            shortlists.append(counted[near.ravel()])
 
-def _swap(distances: np.ndarray, medoids: np.ndarray) -> np.ndarray:
-    """Make the best swap that each block of candidates offers, until none of them lowers the cost."""
-    n = len(distances)
-    parts = blocks(n, SWAP_CELLS // n)
-    candidates, idle = cycle(parts), 0
-    while idle < len(parts):
-        to_medoids = np.vstack([distances[medoids], np.full(n, np.inf)])  # a lone medoid has no runner-up
-        own, runner_up = np.partition(to_medoids, 1, axis=0)[:2]
-        members = (to_medoids.argmin(axis=0)[:, None] == np.arange(len(medoids))).astype(float)
-        idle = 0
-        while idle < len(parts):
-            rows = next(candidates)
-            # A row moves to the candidate if that is nearer than its medoid, or, if its medoid is the one
-            # that goes, than its runner-up. So one pass prices a candidate against all k medoids.
-            stays, orphaned = np.minimum(distances[rows], own), np.minimum(distances[rows], runner_up)
-            orphaned -= stays
-            costs = stays.sum(axis=1, keepdims=True) + orphaned @ members
-            twins = to_medoids[:-1, rows].T == 0  # two medoids at 0 would leave a cluster empty
-            costs[twins.sum(axis=1, keepdims=True) > twins] = np.inf
-            if costs.min() < own.sum() * (1 - TIE):
-                new, old = np.unravel_index(costs.argmin(), costs.shape)
-                medoids[old] = rows.start + new
-                break
-            idle += 1
-    return medoids
+        shortlist = np.unique(np.concatenate([*found, *shortlists]))
+        others = rng.permutation(np.setdiff1d(counted, shortlist))
+        judges = np.concatenate([shortlist, others[: max(JUDGED_PAIRS // len(shortlist), size)]])
+        distances = compared(measure, frame, shortlist, judges).matrix()
+        runs = [np.searchsorted(shortlist, medoids) for medoids in found]
+        best = _pam.cheapest(distances, weights[judges], runs)
+        return shortlist[_pam.swap(distances, weights[judges], best)]
+
+    def _align(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        if not isinstance(self._measure, Precomputed):
+            schema = self._measure.schema
+            frame = schema.align(X, "KMedoids")
+            warn_of_unseen(frame, schema, schema.codes(frame))
+            return frame
+        frame = as_frame(X)
+        if frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but KMedoids is expecting {self.n_features_in_} features "
+                "as input: the distances to each of the fitted rows"
+            )
+        check_distances(frame)
+        return frame
+
+    def _nearest(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's nearest medoid, as a position in `_medoids`, and the distance to it."""
+
+        def nearest(rows: slice, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            is_unknown = np.isnan(distances)
+            lost = frame.index[rows][is_unknown.all(axis=1)].tolist()
+            if lost:
+                raise ValueError(
+                    f"row {lost[0]!r} has no distance to any medoid, because no column has a value in both; "
+                    "drop it, or fill it in"
+                )
+            distances[is_unknown] = np.inf
+            return first_lowest(distances), distances.min(axis=1)
+
+        if isinstance(self._measure, Precomputed):
+            pairs = self._measure.among(frame, np.arange(len(frame)), self._medoids)
+        else:
+            pairs = self._measure.pairs(frame, self._medoids)
+        labels, distances = zip(*pairs.scan(nearest), strict=True)
+        return np.concatenate(labels), np.concatenate(distances)

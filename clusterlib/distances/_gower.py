@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .._table import as_frame, check_count
-from .._table.schema import declare, learn_coded
+from .._table.doubts import warn_of_misreading
 from .._table.space import Extent
-from ._measures import GowerMeasure
-from ._pairs import MAX_SCANNED_ROWS, check_size
+from ._measures import GowerMeasure, learn_gower
+from ._pairs import MAX_SCANNED_ROWS, check_pair_count
 from ._tables import learn_both
 
 _WAY_OUT = "take a sample, ask for some of the rows at a time, or use Gower().fit(X).neighbors(X, n)"
@@ -45,7 +45,8 @@ def gower_distances(X: Any, Y: Any = None, *, types: Any = None, feature_weights
            [1.  , 0.75, 0.  ]])
     """
     schema, numbers, _, frames = learn_both(as_frame(X), Y, types, feature_weights)
-    check_size(len(frames[0]), len(frames[-1]), "gower_distances", _WAY_OUT)
+    check_pair_count(len(frames[0]), len(frames[-1]), "gower_distances", _WAY_OUT)
+    warn_of_misreading(frames[0], schema, types)
     return GowerMeasure(schema, Extent.of(numbers)).pairs(*frames).matrix()
 
 
@@ -79,8 +80,8 @@ class Gower(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the types and ranges of X, and keep its rows for `neighbors`."""
         frame = as_frame(X)
-        schema, numbers, _ = learn_coded(frame, declare(frame, self.types, self.feature_weights))
-        self._measure = GowerMeasure(schema, Extent.of(numbers))
+        self._measure = learn_gower(frame, self.types, self.feature_weights)
+        schema = self._measure.schema
         self._rows = frame[[column.name for column in schema.columns]].copy()
         self.ranges_ = pd.Series(self._measure.extent.span, [column.name for column in schema.numeric])
         return self
@@ -88,7 +89,7 @@ class Gower(BaseEstimator):
     def pairwise(self, A: Any, B: Any = None) -> np.ndarray:
         """Distances between the rows of A and of B (by default, A). No attribute gives more than 1."""
         frames = [self._align(A)] if B is None else [self._align(A), self._align(B)]
-        check_size(len(frames[0]), len(frames[-1]), "Gower.pairwise", _WAY_OUT)
+        check_pair_count(len(frames[0]), len(frames[-1]), "Gower.pairwise", _WAY_OUT)
         return self._measure.pairs(*frames).matrix()
 
     def neighbors(self, A: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
@@ -100,12 +101,13 @@ class Gower(BaseEstimator):
             Nearest first, and the earlier row on a tie. Indices are positions. A row that is in the fitted
             table finds itself; rows with nothing to compare come last, at NaN.
         """
-        frame, fitted = self._align(A), len(self._rows)
+        frame = self._align(A)
+        fitted = len(self._rows)
         if check_count("n", n) > fitted:
             raise ValueError(f"n is {n:,}, but the fitted table has only {fitted:,} rows")
         way_out = "ask for some of the rows at a time"
-        check_size(len(frame), 2 * n, "Gower.neighbors, with an index beside each distance,", way_out)
-        check_size(len(frame), fitted, "Gower.neighbors", way_out, MAX_SCANNED_ROWS)
+        check_pair_count(len(frame), 2 * n, "Gower.neighbors, with an index beside each distance,", way_out)
+        check_pair_count(len(frame), fitted, "Gower.neighbors", way_out, MAX_SCANNED_ROWS)
         return self._measure.pairs(frame, self._rows).nearest(n)
 
     def _align(self, X: Any) -> pd.DataFrame:

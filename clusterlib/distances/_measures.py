@@ -4,6 +4,7 @@ Both add up a term for each attribute. Complete numbers go through one call of s
 of equal weight are counted together in bytes, which is several times as fast as adding floats.
 """
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -13,21 +14,34 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from .._table import Schema, Space, check_choice
+from .._table.doubts import warn_of_misreading
 from .._table.schema import declare, learn_coded
 from .._table.space import Extent
 from ._pairs import Pairs
+from ._precomputed import Precomputed, check_square
 from ._tables import shared_codes, shared_numbers
 
 
+class _OnAttributes(ABC):
+    @abstractmethod
+    def pairs(self, *frames: pd.DataFrame) -> Pairs:
+        """The distances within one table, or from a first to a second."""
+
+    def among(self, frame: pd.DataFrame, rows: np.ndarray, others: np.ndarray | None = None) -> Pairs:
+        """The distances within some rows of the table, or from them to others."""
+        if others is None:
+            return self.pairs(frame.iloc[rows])
+        return self.pairs(frame.iloc[rows], frame.iloc[others])
+
+
 @dataclass(frozen=True)
-class GowerMeasure:
+class GowerMeasure(_OnAttributes):
     """`sum(weight * counted * term) / sum(weight * counted)`, with each term from 0 to 1."""
 
     schema: Schema
     extent: Extent
 
     def pairs(self, *frames: pd.DataFrame) -> Pairs:
-        """The distances within one table, or from a first to a second."""
         heaviest = max(column.weight for column in self.schema.columns)
         weights = np.array([column.weight for column in self.schema.numeric]) / heaviest
         numbers = self._scaled(frames)
@@ -60,9 +74,10 @@ class GowerMeasure:
                 total += _times(weight, mismatches)
                 counted = counted + _times(weight, compared)
             for weight, line in rough:
-                gaps = np.abs(line[a, None] - line[b])
-                compared = _times(weight, ~np.isnan(gaps))
-                total += np.multiply(np.fmin(gaps, 1, out=gaps), compared, out=gaps)
+                differences = np.abs(line[a, None] - line[b])
+                compared = _times(weight, ~np.isnan(differences))
+                capped = np.fmin(differences, 1, out=differences)
+                total += np.multiply(capped, compared, out=capped)
                 counted = counted + compared
             with np.errstate(invalid="ignore"):
                 total /= counted
@@ -85,7 +100,7 @@ class GowerMeasure:
 
 
 @dataclass(frozen=True)
-class PrototypeMeasure:
+class PrototypeMeasure(_OnAttributes):
     """The cost of a row against another as its centre. A number that either of them lacks is left out."""
 
     space: Space
@@ -95,7 +110,6 @@ class PrototypeMeasure:
         return self.space.schema
 
     def pairs(self, *frames: pd.DataFrame) -> Pairs:
-        """The distances within one table, or from a first to a second."""
         space = self.space
         numbers = (shared_numbers(self.schema, frames) - space.origin[:, None]) * space.factor[:, None]
         plain = ~np.isnan(numbers).any(axis=1)
@@ -117,7 +131,13 @@ class PrototypeMeasure:
         return Pairs.of(frames, measure)
 
 
-Measure = GowerMeasure | PrototypeMeasure
+Measure = GowerMeasure | PrototypeMeasure | Precomputed
+
+
+def learn_gower(frame: pd.DataFrame, types: Any = None, feature_weights: Any = None) -> GowerMeasure:
+    schema, numbers, _ = learn_coded(frame, declare(frame, types, feature_weights))
+    warn_of_misreading(frame, schema, types)
+    return GowerMeasure(schema, Extent.of(numbers))
 
 
 def learn_measure(
@@ -128,17 +148,29 @@ def learn_measure(
     metric: str = "gower",
     scale: str | None = "range",
     gamma: float | str = "auto",
+    weights: np.ndarray | None = None,
 ) -> Measure:
-    check_choice("metric", metric, ("gower", "prototypes"))
-    if metric == "prototypes":
-        return PrototypeMeasure(Space.learn(frame, types, feature_weights, scale=scale, gamma=gamma))
-    if scale != "range" or gamma != "auto":
+    """The distance that `metric` names. Rows of weight 0 have no say in its scales."""
+    check_choice("metric", metric, ("gower", "prototypes", "precomputed"))
+    if metric != "prototypes" and (scale != "range" or gamma != "auto"):
         raise ValueError(
             'scale and gamma belong to metric="prototypes"; Gower\'s distance always scales by range, '
             "and feature_weights sets what a column counts"
         )
-    schema, numbers, _ = learn_coded(frame, declare(frame, types, feature_weights))
-    return GowerMeasure(schema, Extent.of(numbers))
+    if metric == "precomputed":
+        if types is not None or feature_weights is not None:
+            raise ValueError('types and feature_weights cannot change distances that are "precomputed"')
+        check_square(frame)
+        return Precomputed()
+
+    if weights is not None and not weights.all():
+        frame = frame[weights > 0]
+        weights = weights[weights > 0]
+    if metric == "gower":
+        return learn_gower(frame, types, feature_weights)
+    space = Space.learn(frame, types, feature_weights, scale=scale, gamma=gamma, weights=weights)
+    warn_of_misreading(frame, space.schema, types)
+    return PrototypeMeasure(space)
 
 
 def _times(weight: float, counts: np.ndarray) -> np.ndarray:

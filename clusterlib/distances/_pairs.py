@@ -16,7 +16,7 @@ TILE_ROWS = 32
 EVERY = slice(None)
 
 
-def check_size(n: int, m: int, work: str, way_out: str, rows: int = MAX_ROWS) -> None:
+def check_pair_count(n: int, m: int, work: str, way_out: str, rows: int = MAX_ROWS) -> None:
     """Refuse work on more pairs than a square of `rows` rows has."""
     if n * m > rows**2:
         raise ValueError(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from .._table import as_frame, check_choice
-from ._pairs import Pairs, check_size
+from ._pairs import Pairs, check_pair_count
 from ._tables import learn_both
 
 _SCIPY_NAMES = {
@@ -74,7 +74,7 @@ def _points(X: Any, Y: Any, metric: str) -> tuple[np.ndarray, list[Any]]:
         raise ValueError(f"X has {frame.shape[1]} columns and Y has {width}; they must have the same")
     types = dict.fromkeys(frame.columns, "nominal") if metric == "matching" else None
     schema, numbers, codes, frames = learn_both(frame, Y, types, None)
-    check_size(
+    check_pair_count(
         len(frame), len(frames[-1]), "pairwise", "take a sample, or ask for some of the rows at a time"
     )
     lines, next_numbers, next_codes = [], iter(numbers), iter(codes)

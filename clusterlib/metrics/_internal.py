@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from .._table import Space, as_frame, check_count, make_rng
 from ..distances._measures import Measure, learn_measure
-from ..distances._pairs import MAX_SCANNED_ROWS, check_size
+from ..distances._pairs import MAX_SCANNED_ROWS, check_pair_count
 from ._labels import NOISE, code_clusters
 
 
@@ -87,8 +87,8 @@ def silhouette(
         At least two clusters.
     types, feature_weights : dict, optional
         An attribute type and a weight for some of the columns.
-    metric : "gower" or "prototypes"
-        The latter is the cost of a default `KPrototypes`, between two rows.
+    metric : "gower", "prototypes" or "precomputed"
+        Gower's distance; the cost of a default `KPrototypes` between two rows; or X holds the distances.
     sample_size : int, optional
         Use only this many rows, drawn by `random_state`, with the whole table's ranges.
 
@@ -133,7 +133,7 @@ def sample_rows(positions: np.ndarray, sample_size: int | None, random_state: An
 def silhouettes(measure: Measure, frame: pd.DataFrame, codes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The silhouettes of the chosen rows, among themselves. A pair without a distance is skipped."""
     way_out = "call silhouette with a sample_size, such as 20_000"
-    check_size(len(chosen), len(chosen), "the silhouette", way_out, MAX_SCANNED_ROWS)
+    check_pair_count(len(chosen), len(chosen), "the silhouette", way_out, MAX_SCANNED_ROWS)
     # With the rows in the order of their clusters, a cluster's distances lie side by side.
     order = np.argsort(codes[chosen], kind="stable")
     _, starts, own, sizes = np.unique(codes[chosen][order], True, True, True)
@@ -158,9 +158,9 @@ def silhouettes(measure: Measure, frame: pd.DataFrame, codes: np.ndarray, chosen
         return np.where(sizes[own[rows]] == 1, 0, scores)
 
     scores = np.empty(len(chosen))
-    scores[order] = np.concatenate(measure.pairs(frame.iloc[chosen[order]]).scan(score))
+    scores[order] = np.concatenate(measure.among(frame, chosen[order]).scan(score))
     if np.isnan(scores).all():
-        raise ValueError("missing values leave no row a distance to another cluster; fill the gaps first")
+        raise ValueError("missing values leave no row a distance to another cluster; fill them in first")
     return scores
 
 

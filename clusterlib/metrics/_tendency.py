@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._table import Column, as_frame, make_rng
-from ..distances._measures import learn_measure
+from ..distances._measures import learn_gower
 from ._internal import sample_rows
 
 TABLE_ROWS = 20_000  # of a larger table, a sample shows the same clumps much sooner
@@ -41,7 +41,7 @@ def hopkins(
     frame, rng = as_frame(X), make_rng(random_state)
     if len(frame) < 2:
         raise ValueError("hopkins needs at least 2 rows, but the table has 1")
-    measure = learn_measure(frame, types, feature_weights)
+    measure = learn_gower(frame, types, feature_weights)
     frame = frame.iloc[sample_rows(np.arange(len(frame)), TABLE_ROWS, rng)]
     real = frame.iloc[sample_rows(np.arange(len(frame)), sample_size, rng)]
     random = pd.DataFrame(

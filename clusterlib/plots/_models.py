@@ -10,11 +10,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._table import check_count, check_number
 from ..cluster import DBSCAN, AgglomerativeClustering
+from ..cluster._density import is_within
 from ._canvas import canvas, finish, short
 from ._theme import GREY, INK, cluster_colour, themed
 
 MAX_LEAVES = 500
-_DISTANCES = {"gower": "Gower's distance", "prototypes": "k-prototypes cost"}
+_DISTANCES = {"gower": "Gower's distance", "prototypes": "k-prototypes cost", "precomputed": "distance"}
 
 
 @themed()
@@ -103,7 +104,7 @@ def k_distance(
 
     ax = canvas(ax)
     ax.plot(np.arange(1, len(reach) + 1), reach, color=cluster_colour(0))
-    core = f"eps = {eps:g}: {np.count_nonzero(reach <= eps):,} of {len(reach):,} rows are core rows"
+    core = f"eps = {eps:g}: {np.count_nonzero(is_within(reach, eps)):,} of {len(reach):,} rows are core rows"
     ax.axhline(eps, color=GREY, linestyle="--", linewidth=1, label=core)
     ax.legend(loc="best")
     ax.set_ylim(bottom=0)

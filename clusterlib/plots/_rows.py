@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
 from .._table import as_frame
-from ..distances._measures import learn_measure
-from ..distances._pairs import check_size
+from ..distances._measures import learn_gower, learn_measure
+from ..distances._pairs import check_pair_count
 from ..metrics._internal import sample_rows, silhouettes
 from ..metrics._labels import NOISE, code_clusters, code_labels
 from ._canvas import canvas, cluster_colours, cluster_names, finish, short
@@ -56,8 +56,8 @@ def row_map(
     frame = as_frame(X)
     codes, clusters = code_labels(np.zeros(len(frame), int) if labels is None else labels, beside=frame)
     chosen = sample_rows(np.arange(len(frame)), sample_size, random_state)
-    check_size(len(chosen), len(chosen), "row_map", "lower sample_size", MAX_MAP_ROWS)
-    measure = learn_measure(frame, types, feature_weights)
+    check_pair_count(len(chosen), len(chosen), "row_map", "lower sample_size", MAX_MAP_ROWS)
+    measure = learn_gower(frame, types, feature_weights)
     points, shares = _classical_scaling(measure.pairs(frame.iloc[chosen]).matrix())
 
     ax = canvas(ax, (6.4, 4.4))

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 from clusterlib import DBSCAN, AgglomerativeClustering, KMedoids, KPrototypes, gower_distances
-from clusterlib.cluster import _density, _medoids
+from clusterlib.cluster import _density, _pam
 from clusterlib.metrics import matched_accuracy
 
 M = pd.DataFrame({"c": ["a", "a", "b", "b"], "x": [0, 1, 10, 11]})
@@ -49,8 +49,9 @@ def test_scikit_learn_conventions(model):
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_refusals(model):
-    with pytest.raises(ValueError, match=r"limit of 30,000 rows.*KPrototypes"):
-        clone(model).fit(np.zeros((30_001, 1)))
+    on_all_rows = {"sample_size": 30_001} if isinstance(model, KMedoids) else {}
+    with pytest.raises(ValueError, match=r"limit of 30,000 rows.*(KPrototypes|lower sample_size)"):
+        clone(model).set_params(**on_all_rows).fit(np.zeros((30_001, 1)))
     gaps = pd.DataFrame({"c": ["a", None, "b"], "x": [1, 2, None]}, index=["ann", "bo", "cy"])
     with pytest.raises(ValueError, match="rows 'bo' and 'cy' have no distance"):
         clone(model).fit(gaps)
@@ -72,7 +73,7 @@ def test_too_few_distinct_rows(Model):
 def test_no_swap_improves_the_medoids_and_predict_repeats_the_labels(rows, k, in_blocks):
     k = min(k, len(np.unique(rows, axis=0)))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_medoids, "SWAP_CELLS", 20 if in_blocks else 1000)
+        patch.setattr(_pam, "SWAP_CELLS", 20 if in_blocks else 1000)
         model = KMedoids(k).fit(rows)
     distances, medoids = gower_distances(rows), model.medoid_indices_
     assert model.inertia_ == pytest.approx(distances[medoids[model.labels_], range(9)].sum())

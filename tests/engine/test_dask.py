@@ -1,6 +1,7 @@
 """On real worker processes, a Dask DataFrame gives what the same table gives in memory."""
 
 import os
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -108,3 +109,11 @@ def test_a_worker_dies_in_the_middle_of_a_fit(client, tmp_path):
     assert before - set(client.nthreads()), "no worker was lost"
     assert spread.runs_.n_iter.max() > 3
     assert_same(spread, KMeans(4, n_init=2, refine=False, random_state=0).fit(table))
+
+
+def test_a_pickled_model_leaves_the_table_behind():
+    table = pd.DataFrame({"x": np.arange(50_000.0)})
+    model = KPrototypes(2, n_init=1, refine=False).fit(dd.from_pandas(table, npartitions=2))
+    pickled = pickle.dumps(model)
+    assert len(pickled) < 10_000
+    assert pickle.loads(pickled).predict(table).tolist() == model.labels_.compute().tolist()
