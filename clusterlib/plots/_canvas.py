@@ -12,6 +12,7 @@ from ..metrics._labels import NOISE
 from ._theme import cluster_colour, literal
 
 NAME_LENGTH = 28
+KEPT_ENDING = 7  # letters of a shortened name
 
 
 def canvas(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
@@ -28,7 +29,8 @@ def short(value: Any, length: int = NAME_LENGTH) -> str:
     """A user's value as a label of one line. A long one loses its middle: names often differ at the end."""
     text = " ".join(str(value).split())
     if len(text) > length:
-        text = text[: length - 8] + "\N{HORIZONTAL ELLIPSIS}" + text[-7:]
+        beginning = text[: length - KEPT_ENDING - 1]
+        text = beginning + "\N{HORIZONTAL ELLIPSIS}" + text[-KEPT_ENDING:]
     return literal(text)
 
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
+from .._describe import show_count, show_score, show_share
 from .._table import as_frame
 from ..distances._measures import learn_gower, learn_measure
 from ..distances._pairs import check_pair_count
@@ -19,6 +21,11 @@ from ._theme import CLUSTER_COLOURS, INK, themed
 MAX_MAP_ROWS = 10_000
 MARKERS = "os^D"  # a new one each time that the colours start again
 NAMED_CLUSTERS = 24
+LEGEND_ROWS = 14
+INK_AREA = 9000  # square points, shared among the dots
+DOT_AREAS = (9, 40)
+CROWDED_ROWS = 300  # from here on, the dots are fainter
+SKEW_TOLERANCE = 1e-9
 
 
 @themed()
@@ -61,20 +68,25 @@ def row_map(
     points, shares = _classical_scaling(measure.pairs(frame.iloc[chosen]).matrix())
 
     ax = canvas(ax, (6.4, 4.4))
-    size, alpha = np.clip(9000 / len(chosen), 9, 40), 0.85 if len(chosen) < 300 else 0.6
-    styles = list(zip(cluster_names(clusters), cluster_colours(clusters), strict=True))
+    size = np.clip(INK_AREA / len(chosen), *DOT_AREAS)
+    alpha = 0.85 if len(chosen) < CROWDED_ROWS else 0.6
+    names = cluster_names(clusters)
+    colours = cluster_colours(clusters)
     for code in np.unique(codes[chosen]):
-        name, colour = styles[code]
-        turn = (code - (clusters[0] == NOISE)) // len(CLUSTER_COLOURS)
-        marker = "X" if clusters[code] == NOISE else MARKERS[turn % len(MARKERS)]
         x, y = points[codes[chosen] == code].T
-        ax.scatter(x, y, s=size, color=colour, marker=marker, alpha=alpha, linewidths=0, label=name)
+        style = {"color": colours[code], "marker": _marker(code, clusters), "label": names[code]}
+        ax.scatter(x, y, s=size, alpha=alpha, linewidths=0, **style)
     if labels is not None and len(clusters) <= NAMED_CLUSTERS:
-        columns, scale = 1 + (len(clusters) > 14), (40 / size) ** 0.5
-        heading = short(getattr(labels, "name", None) or "cluster")
-        ax.legend(title=heading, loc="upper left", bbox_to_anchor=(1, 1), ncols=columns, markerscale=scale)
-    ax.set_xlabel(f"first direction ({shares[0]:.0%} of the spread)")
-    ax.set_ylabel(f"second direction ({shares[1]:.0%})")
+        ax.legend(
+            title=short(getattr(labels, "name", None) or "cluster"),
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            ncols=1 if len(clusters) <= LEGEND_ROWS else 2,
+            markerscale=np.sqrt(max(DOT_AREAS) / size),
+        )
+    first, second = (show_share(round(share, 2)) for share in shares)
+    ax.set_xlabel(f"first direction ({first} of the spread)")
+    ax.set_ylabel(f"second direction ({second})")
     ax.set_aspect("equal", adjustable="datalim")
     return finish(ax, title + _of(len(chosen), len(frame)))
 
@@ -107,20 +119,34 @@ def silhouette(
     scores = silhouettes(learn_measure(frame, types, feature_weights, metric=metric), frame, codes, chosen)
 
     ax = canvas(ax, (6.4, np.clip(0.3 * len(clusters), 4, 8)))
-    top, gap, middles = 0.0, len(chosen) * 0.25 / max(len(clusters), 8), {}
-    names, colours = cluster_names(clusters), cluster_colours(clusters)
+    space = len(chosen) * 0.25 / max(len(clusters), 8)  # between two clusters, in rows
+    names = cluster_names(clusters)
+    colours = cluster_colours(clusters)
+    top = 0.0
+    middles = {}
     for code in np.unique(codes[chosen]):
-        bars = np.sort(scores[(codes[chosen] == code) & ~np.isnan(scores)])[::-1]
+        own = scores[codes[chosen] == code]
+        bars = np.sort(own[~np.isnan(own)])[::-1]
         edges = top + np.arange(len(bars) + 1)
+        # One outline for all the bars: each has a corner at its upper edge and at its lower one.
         ax.fill_betweenx(edges.repeat(2)[1:-1], bars.repeat(2), color=colours[code], linewidth=0)
-        middles[edges.mean()], top = names[code], edges[-1] + gap
+        middles[edges.mean()] = names[code]
+        top = edges[-1] + space
     named = list(middles) if len(middles) <= NAMED_CLUSTERS else []
     ax.set_yticks(named, [middles[middle] for middle in named])
     ax.axvline(0, color=INK, linewidth=0.6)
     ax.axvline(np.nanmean(scores), color=INK, linestyle="--", linewidth=1)
-    ax.set(xlim=(min(np.nanmin(scores), 0) - 0.05, 1), ylim=(top, -gap), ylabel="rows, by cluster")
-    ax.set_xlabel(f"silhouette (dashed: the mean, {np.nanmean(scores):.2f})")
+    ax.set(xlim=(min(np.nanmin(scores), 0) - 0.05, 1), ylim=(top, -space), ylabel="rows, by cluster")
+    ax.set_xlabel(f"silhouette (dashed: the mean, {show_score(np.nanmean(scores))})")
     return finish(ax, title + _of(len(chosen), len(clustered)))
+
+
+def _marker(code: int, clusters: pd.Index) -> str:
+    if clusters[code] == NOISE:
+        return "X"
+    position = code - 1 if clusters[0] == NOISE else code
+    turn = position // len(CLUSTER_COLOURS)
+    return MARKERS[turn % len(MARKERS)]
 
 
 def _classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -134,13 +160,19 @@ def _classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     values, vectors = eigh(products, overwrite_a=True, driver="evd")
     # Gower's distance is not Euclidean. Its negative eigenvalues would shrink the whole, and flatter the map.
     values = np.maximum(values, 0)
-    whole, values, vectors = values.sum(), values[:-3:-1], vectors[:, :-3:-1]
+    whole = values.sum()
+    largest = np.arange(n)[::-1][:2]  # eigh sorts upwards
+    values = values[largest]
+    vectors = vectors[:, largest]
     # An eigenvector's sign is arbitrary; fixing it gives every machine the same picture.
-    vectors = vectors * np.where((vectors**3).sum(axis=0) < -1e-9, -1, 1)
-    points, spread = np.zeros((n, 2)), np.zeros(2)
-    points[:, : len(values)], spread[: len(values)] = vectors * np.sqrt(values), values
+    skews = (vectors**3).sum(axis=0)
+    vectors = vectors * np.where(skews < -SKEW_TOLERANCE, -1, 1)
+    points = np.zeros((n, 2))
+    points[:, : len(values)] = vectors * np.sqrt(values)
+    spread = np.zeros(2)
+    spread[: len(values)] = values
     return points, spread / (whole or 1)
 
 
 def _of(shown: int, n_rows: int) -> str:
-    return f" ({shown:,} of {n_rows:,} rows)" if shown < n_rows else ""
+    return f" ({show_count(shown)} of {show_count(n_rows)} rows)" if shown < n_rows else ""

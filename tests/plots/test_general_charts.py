@@ -117,3 +117,37 @@ def test_the_maps_shares_ignore_negative_eigenvalues():
     # The corners of a cube, by Manhattan distance: three equal directions, and a negative remainder.
     corners = [[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)]
     assert "33%" in plots.row_map(corners).axes[0].get_xlabel()
+
+
+def test_an_ordinal_cell_shows_the_rank_that_its_colour_compares():
+    table = pd.DataFrame({"visits": ["rarely"] * 3 + ["weekly"] * 3})
+    ax = plots.profiles(table, [0, 0, 0, 1, 1, 1], types={"visits": ["rarely", "weekly"]}).axes[0]
+    assert texts(ax.texts)[:2] == ["median\nrarely", "median\nweekly"]
+    assert_allclose(ax.collections[0].get_array().ravel(), [-1, 1, 0])
+
+
+def test_profiles_write_numbers_as_the_rest_of_the_library_does():
+    table = pd.DataFrame(
+        {
+            "born": [1950, 1952, 1990, 1992],
+            "spend": [5, 7, 2000, 2186],
+            "call": pd.to_timedelta([1, 2, 90, 90], "m"),
+        }
+    )
+    written = texts(plots.profiles(table, [0, 0, 1, 1]).axes[0].texts)
+    assert {"1951", "2,093", "1.5 minutes", "1.5 hours"} <= set(written)
+
+
+def test_profiles_of_times_alone():
+    table = pd.DataFrame({"seen": pd.date_range("2020", periods=4, freq="4D")})
+    assert texts(plots.profiles(table, [0, 0, 1, 1]).axes[0].texts) == [
+        "2020-01-03",
+        "2020-01-11",
+        "2020-01-07",
+    ]
+
+
+def test_contingency_writes_the_share_that_it_shades():
+    ax = plots.contingency(["a"] * 999 + ["b"] * 3, [0] * 1000 + [1] * 2).axes[0]
+    assert texts(ax.texts) == ["999\n99.9%", "1\n0.1%", "0\n0%", "2\n100%"]
+    assert_allclose(ax.collections[0].get_array().ravel(), [99.9, 0.1, 0, 100])
