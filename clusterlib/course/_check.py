@@ -1,0 +1,28 @@
+"""`check`: the one way in to the exercises."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from ._exercises import EXERCISES
+from ._marking import Feedback, is_blank
+
+
+def check(exercise: str, answer: Any) -> Feedback:
+    """Whether the answer to an exercise is right, and if it is not, the likely mistake.
+
+    A function is run on several inputs, and compared with the library. A number may be rounded to two
+    decimals. An answer that is missing or wrong raises no error, and nor does a function that fails.
+
+    >>> check("gamma_for_years", ...)
+    Not answered yet. Replace each ... with your answer, and run the cell again.
+    >>> check("gamma_for_years", 0.25)
+    Not right yet. That is the difference as a share of the range. The cost squares it.
+    """
+    if not isinstance(exercise, str):
+        raise ValueError("check takes the name of the exercise and then the answer: check('purity', purity)")
+    if exercise not in EXERCISES:
+        nearest = get_close_matches(exercise, EXERCISES, n=1, cutoff=0)
+        raise ValueError(f"there is no exercise {exercise!r}; the nearest name is {nearest[0]!r}")
+    if is_blank(answer):
+        return Feedback("unanswered", "Replace each ... with your answer, and run the cell again.")
+    return EXERCISES[exercise].mark(answer)

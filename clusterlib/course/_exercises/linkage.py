@@ -1,0 +1,81 @@
+"""Lesson 5: hierarchies, medoids and density."""
+
+import numpy as np
+
+from ...cluster import DBSCAN, KMedoids
+from ...distances import pairwise
+from .._marking import Calculation, Choices, Exercise, Method
+
+_HAIR = 1e-6
+_ACROSS = np.array([0.14, 0.80, 1.00, 0.10, 0.76, 0.96])  # from A and from B, to C, D and E
+
+
+def _distances(*ages: float) -> np.ndarray:
+    return pairwise(np.reshape(ages, (-1, 1)), metric="manhattan")
+
+
+def _medoid(D: np.ndarray) -> int:
+    return KMedoids(1, metric="precomputed").fit(D).medoid_indices_[0]
+
+
+def _core_rows(D: np.ndarray, eps: float, min_samples: int) -> np.ndarray:
+    return DBSCAN(eps, min_samples=min_samples, metric="precomputed").fit(D).core_sample_indices_
+
+
+EXERCISES: dict[str, Exercise] = {
+    "linkages_by_hand": Calculation(
+        right=(_ACROSS.min(), _ACROSS.max(), _ACROSS.mean()),
+        form="three numbers: the single, the complete and the average linkage",
+        mistakes={
+            "Single linkage takes the nearest pair, and complete the farthest.": (1.00, 0.10, _ACROSS.mean()),
+            "The average is over all six pairs, and not just the nearest and farthest.": (0.10, 1.00, 0.55),
+            "A and B are in the same cluster. Take one row from each cluster.": (0.04, 1.00, _ACROSS.mean()),
+            "There are 2 x 3 pairs, so divide their sum by 6.": (0.10, 1.00, _ACROSS.sum() / 5),
+        },
+    ),
+    "medoid": Method(
+        library=_medoid,
+        cases=[
+            (_distances(20, 22, 25, 28, 70),),
+            (_distances(34, 20, 24),),
+            (_distances(1, 2, 3, 4, 9, 30, 99),),
+            (_distances(50),),
+        ],
+        mistakes={
+            "That row has the largest total. Use argmin.": lambda D: D.sum(axis=1).argmax(),
+            "That is the lowest total. Return the position of its row.": lambda D: D.sum(axis=1).min(),
+            "An outlier has pulled your choice. Add up the plain distances: no squares, and no maximum.": (
+                lambda D: (D**2).sum(axis=1).argmin()
+            ),
+        },
+    ),
+    "dbscan_roles": Choices(
+        options=["core", "border", "noise"],
+        questions={
+            "A": ("border", "count the rows within eps of A. Then ask whether one of them is core."),
+            "C": ("core", "C now reaches one more row, and a row counts itself."),
+            "D": ("noise", "D is near F in age, but a different format adds 0.5."),
+            "F": ("border", "F reaches too few rows to be core, but look at the row that it does reach."),
+        },
+    ),
+    "core_rows": Method(
+        library=_core_rows,
+        cases=[
+            (_distances(20, 24, 34, 50, 70), 11.0, 3),
+            (_distances(0, 1, 2, 3, 10, 11, 12), 2.5, 3),
+            (_distances(0, 2, 4, 9), 2.0, 3),
+            (_distances(0, 10, 20), 1.0, 2),
+        ],
+        mistakes={
+            "Those are a True or False for each row. Return positions: np.flatnonzero finds them.": (
+                lambda D, eps, min_samples: np.less_equal(D, eps).sum(axis=1) >= min_samples
+            ),
+            "A row at exactly eps is within reach.": (
+                lambda D, eps, min_samples: _core_rows(D, eps - _HAIR, min_samples)
+            ),
+            "One row too many is asked for. A row counts itself, and exactly min_samples is enough.": (
+                lambda D, eps, min_samples: _core_rows(D, eps, min_samples + 1)
+            ),
+        },
+    ),
+}

@@ -1,0 +1,97 @@
+"""Lesson 8: soft clusters."""
+
+import numpy as np
+
+from ..._core.em import Assumptions, Classes, Observations, expect
+from .._marking import Calculation, Exercise, Method
+
+
+def _e_step(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """The step that `LatentClass` takes, on a table of 0/1 categories and no numbers."""
+    n_rows, n_columns = rows.shape
+    k = len(weights)
+    table = Observations(np.empty((0, n_rows)), rows.T, np.full(n_columns, 2), np.ones(n_rows))
+    no_and_yes = np.stack([1 - chances, chances], axis=2).reshape(1, k, 2 * n_columns)
+    classes = Classes(weights[None], np.empty((1, k, 0)), np.empty((1, 0)), no_and_yes)
+    assumptions = Assumptions(np.empty(0), np.ones(n_columns), np.empty(0), prior_weight=0)
+    memberships, _ = expect(table, classes, assumptions)
+    return memberships[0].T
+
+
+def _by_column(rows: np.ndarray, chances: np.ndarray, absent: np.ndarray | float) -> np.ndarray:
+    """(n_rows, k, n_columns): the chance of each value in each cluster."""
+    return np.where(rows[:, None], chances, absent)
+
+
+def _joint(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    return weights * _by_column(rows, chances, 1 - chances).prod(axis=2)
+
+
+def _shares(values: np.ndarray, axis: int | None = 1) -> np.ndarray:
+    return values / values.sum(axis=axis, keepdims=True)
+
+
+def _case(*lists: list) -> tuple[np.ndarray, ...]:
+    return tuple(np.array(values) for values in lists)
+
+
+EXERCISES: dict[str, Exercise] = {
+    "membership_by_hand": Calculation(
+        right=0.25 * 0.8 * 0.4 / (0.25 * 0.8 * 0.4 + 0.75 * 0.1 * 0.7),
+        form="one number, from 0 to 1",
+        mistakes={
+            "The clusters differ in size. Multiply by their weights too.": 0.32 / (0.32 + 0.07),
+            "Divide that by the sum over both clusters.": 0.25 * 0.8 * 0.4,
+            "The second title was not bought, so use 1 minus its chance.": 0.12 / (0.12 + 0.0225),
+            "The title that was not bought is evidence too.": 0.2 / (0.2 + 0.075),
+            "That is the membership in the other cluster.": 0.0525 / (0.08 + 0.0525),
+        },
+    ),
+    "e_step": Method(
+        library=_e_step,
+        cases=[
+            _case([[1, 0], [1, 1], [0, 0]], [0.25, 0.75], [[0.8, 0.6], [0.1, 0.3]]),
+            _case([[1], [0]], [0.5, 0.3, 0.2], [[0.9], [0.5], [0.2]]),
+            _case([[1, 0, 1], [0, 1, 1]], [0.6, 0.4], [[0.7, 0.2, 0.5], [0.3, 0.9, 0.5]]),
+        ],
+        mistakes={
+            "Divide each row by its sum, so that its memberships add up to 1.": _joint,
+            "The columns add up to 1, but it is each row that should.": lambda *case: _shares(
+                _joint(*case), 0
+            ),
+            "The weights of the clusters are left out.": lambda rows, weights, chances: _shares(
+                _joint(rows, np.ones_like(weights), chances)
+            ),
+            "A 0 is evidence too. It has the chance 1 - p.": lambda rows, weights, chances: _shares(
+                weights * _by_column(rows, chances, 1.0).prod(axis=2)
+            ),
+            "The chances of the columns are added. Multiply them.": lambda rows, weights, chances: _shares(
+                weights * _by_column(rows, chances, 1 - chances).sum(axis=2)
+            ),
+            "Those are labels. Return each row's probability for every cluster.": lambda *case: _joint(
+                *case
+            ).argmax(axis=1),
+        },
+    ),
+    "m_step_by_hand": Calculation(
+        right=(2 / 4, 1.7 / 2),
+        form="two numbers: the cluster's weight, and its chance of the title",
+        mistakes={
+            "For the chance, divide by the sum of the memberships, and not by the rows.": (2 / 4, 1.7 / 4),
+            "That gives each shopper wholly to one cluster. Count them by their memberships.": (2 / 4, 1),
+            "The weight is a share: divide the sum of the memberships by the rows.": (2, 1.7 / 2),
+        },
+    ),
+    "count_parameters": Calculation(
+        right=2 + 3 * (3 + 1) + 3 + 1,
+        form="one whole number",
+        mistakes={
+            "Shares add up to 1, so the last of each set is not free.": 3 + 3 * (4 + 2) + 3 + 1,
+            "The last level of each category is not free.": 2 + 3 * (4 + 2) + 3 + 1,
+            "The last of the weights is not free.": 3 + 3 * (3 + 1) + 3 + 1,
+            "Age has one variance for all the clusters.": 2 + 3 * (3 + 1) + 3 + 3,
+            "Count the variance of age too.": 2 + 3 * (3 + 1) + 3,
+            "Count the weights of the clusters too.": 3 * (3 + 1) + 3 + 1,
+        },
+    ),
+}
