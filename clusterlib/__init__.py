@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     # Editors and type checkers read these lines. At run time, `__getattr__` does their work.
-    from . import distances, metrics, paper, plots
+    from . import course, distances, metrics, paper, plots
     from ._describe import profile, rules
     from ._reading import read_table
     from ._table import describe_columns, encode
@@ -25,6 +25,7 @@ __all__ = [
     "KPrototypes",
     "LatentClass",
     "Segmentation",
+    "course",
     "describe_columns",
     "distances",
     "encode",
