@@ -8,9 +8,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+# Loaded here first, so that its remarks on its folder and its fonts do not end up among a cell's outputs.
+import matplotlib.font_manager  # noqa: F401
 import nbformat
-import papermill
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
+
+from clusterlib._notebooks import run_notebook
+from clusterlib._output import whole_file
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 VOLATILE = (
@@ -22,20 +26,25 @@ STRIP = [sys.executable, "-m", "nbstripout", "--keep-output", "--keep-count", "-
 
 def refresh(notebook: Path) -> None:
     """Replace the notebook only once all of its cells have run."""
+    result = run_notebook(notebook, {}, cwd=notebook.parent)
+    # Printed text arrives in pieces whose borders depend on timing.
+    result, _ = CoalesceStreamsPreprocessor().preprocess(result, {})
+    for cell in result.cells:
+        if cell.cell_type == "code" and "solution" in cell.metadata.get("tags", []):
+            fold(cell)
     with tempfile.TemporaryDirectory() as folder:
         executed = Path(folder) / notebook.name
-        result = papermill.execute_notebook(
-            notebook,
-            None,
-            cwd=notebook.parent,
-            kernel_name="python3",
-            progress_bar=False,
-            execution_timeout=900,
-        )
-        # Printed text arrives in pieces whose borders depend on timing.
-        nbformat.write(CoalesceStreamsPreprocessor().preprocess(result, {})[0], executed)
+        nbformat.write(result, executed)
         subprocess.run([*STRIP, "--extra-keys", VOLATILE, executed], check=True)
-        notebook.write_bytes(executed.read_bytes())
+        with whole_file(notebook) as draft:
+            draft.write_bytes(executed.read_bytes())
+
+
+def fold(cell: nbformat.NotebookNode) -> None:
+    """Close a solution, which its author will have left open. JupyterLab and the book each have their way."""
+    cell.metadata.jupyter = {"source_hidden": True}
+    cell.metadata.tags = sorted({*cell.metadata.tags, "hide-cell"})
+    cell.metadata.mystnb = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide the solution"}
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """`clusterlib notebooks`."""
 
 import argparse
+import json
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 
@@ -12,6 +14,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         description="Copy the notebooks into a folder, to read and run. No file is ever overwritten.",
     )
     copy.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
+    copy.add_argument("--student", action="store_true", help="leave out the solutions to the exercises")
     copy.set_defaults(run=_copy_notebooks)
 
 
@@ -20,12 +23,39 @@ def _copy_notebooks(arguments: argparse.Namespace) -> None:
     from .._output import whole_files
 
     folder = arguments.folder.expanduser()
-    contents = {folder / path.name: path.read_bytes() for path in [*list_notebooks(), *list_modules()]}
+    contents = {}
+    for path in [*list_notebooks(), *list_modules()]:
+        content = path.read_bytes()
+        if arguments.student and path.suffix == ".ipynb":
+            content = without_solutions(content)
+        contents[folder / path.name] = content
     new = [path for path in contents if not (path.exists() or path.is_symlink())]
     with whole_files(*new) as drafts:
         for path, draft in zip(new, drafts, strict=True):
             draft.write_bytes(contents[path])
+
     for path, content in contents.items():
         if not path.is_file() or path.read_bytes() != content:
-            print(f"Kept your own {path}; move it away to get a fresh copy.", file=sys.stderr)
+            caution = ", which holds solutions" if arguments.student and _holds_solutions(path) else ""
+            print(f"Kept your own {path}{caution}; move it away to get a fresh copy.", file=sys.stderr)
     print(f"Copied {len(new)} of {len(contents)} files. Open the notebooks with: jupyter lab {folder}")
+    if find_spec("jupyterlab") is None:
+        print("JupyterLab is not installed here. To get it: python -m pip install jupyterlab")
+
+
+def without_solutions(content: bytes) -> bytes:
+    """The student edition of a notebook: the same, less the cells tagged "solution"."""
+    notebook = json.loads(content)
+    kept = [cell for cell in notebook["cells"] if "solution" not in cell["metadata"].get("tags", [])]
+    if len(kept) == len(notebook["cells"]):
+        return content
+    notebook["cells"] = kept
+    return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _holds_solutions(path: Path) -> bool:
+    try:
+        content = path.read_bytes()
+        return without_solutions(content) != content
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # the user's file may be anything
+        return False

@@ -116,19 +116,16 @@ class Method:
     def mark(self, answer: Any) -> Feedback:
         if not callable(answer):
             return Feedback("wrong", "Pass the function itself: its name, with no brackets after it.")
-        for number, case in enumerate(self.cases):
-            try:
-                result = run(answer, case)
-            except NotImplementedError:
-                result = ...
-            except Exception as error:  # whatever a student's code raises is feedback
-                return Feedback("wrong", f"{_failure(error)}\n{self._given(case)}")
-            if number == 0 and is_blank(result):
-                return Feedback("unanswered", "Make the function return its result, and run the cell again.")
+        results = [_attempt(answer, case) for case in self.cases]
+        if is_blank(results[0]):
+            return Feedback("unanswered", "Make the function return its result, and run the cell again.")
+        for position, (case, result) in enumerate(zip(self.cases, results, strict=True)):
+            if isinstance(result, Exception):
+                return Feedback("wrong", f"{_failure(result)}\n{self._given(case)}")
             expected = self.library(*case)
             if not agree(result, expected, BY_CODE):
                 lines = [
-                    self._likely_mistake(case, result, expected),
+                    self._known_mistake(results, position) or _general_advice(result, expected),
                     self._given(case),
                     f"yours: {show(result)}",
                     f"the library: {show(expected)}",
@@ -136,26 +133,39 @@ class Method:
                 return Feedback("wrong", "\n".join(lines))
         return Feedback("right", f"It agrees with the library on all {len(self.cases)} inputs.")
 
-    def _likely_mistake(self, case: tuple[Any, ...], result: Any, expected: Any) -> str:
+    def _known_mistake(self, results: list[Any], failed: int) -> str | None:
+        """Of the mistakes that give this wrong result, the one that explains most of the others too."""
+        explained = {}
         for remark, mistaken in self.mistakes.items():
-            if agree(result, run(mistaken, case), BY_CODE):
-                return remark
-        numbers = as_numbers(result)
-        if numbers is not None and numbers.shape != np.shape(expected):
-            return f"The result has the shape {numbers.shape}, and should have {np.shape(expected)}."
-        if agree(result, expected, BY_HAND):
-            return "It is very close. Do not round the result."
-        return "Work through this input by hand, and compare each step with your code."
+            theirs = [_attempt(mistaken, case) for case in self.cases]
+            matches = [agree(*pair, BY_CODE) for pair in zip(results, theirs, strict=True)]
+            if matches[failed]:
+                explained[remark] = sum(matches)
+        return max(explained, key=explained.__getitem__, default=None)
 
     def _given(self, case: tuple[Any, ...]) -> str:
         names = inspect.signature(self.library).parameters
         return "given: " + ", ".join(f"{name}={show(value)}" for name, value in zip(names, case, strict=True))
 
 
-def run(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
-    """On a copy, which the function may change. A division by zero shows as NaN, with no warning."""
-    with np.errstate(all="ignore"):
-        return function(*deepcopy(case))
+def _attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
+    """The function's result, or its error. It gets a copy of the case, which it may change."""
+    try:
+        with np.errstate(all="ignore"):  # a division by zero shows as NaN
+            return function(*deepcopy(case))
+    except NotImplementedError:
+        return ...
+    except Exception as error:  # whatever a student's code raises is feedback
+        return error
+
+
+def _general_advice(result: Any, expected: Any) -> str:
+    numbers = as_numbers(result)
+    if numbers is not None and numbers.shape != np.shape(expected):
+        return f"The result has the shape {numbers.shape}, and should have {np.shape(expected)}."
+    if agree(result, expected, BY_HAND):
+        return "It is very close. Do not round the result."
+    return "Work through this input by hand, and compare each step with your code."
 
 
 def is_blank(answer: Any) -> bool:

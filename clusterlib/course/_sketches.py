@@ -10,11 +10,11 @@ from ..distances import pairwise
 from ..plots._theme import GREY, INK, cluster_colour
 from ._drawing import panels
 
-_LEFT = np.array([[0.0, 0.6], [0.9, 2.0], [1.9, 0.2]])
+_LEFT = np.array([[0.0, 0.6], [0.9, 2.0], [1.9, 1.2]])
 _RIGHT = np.array([[4.0, 0.9], [5.2, 2.3], [5.6, 0.0]])
 
-_CROWD = [[1.0, 1.0], [1.5, 1.5], [1.6, 0.7], [2.2, 1.2], [0.9, 1.6]]
-_FRINGE = [[3.1, 1.4], [0.2, 0.55], [4.9, 0.9]]
+_CROWD = [[1.0, 1.0], [1.5, 1.5], [1.6, 0.7], [2.2, 1.2], [1.1, 1.5]]
+_FRINGE = [[3.1, 1.4], [0.2, 0.55], [5.4, 1.1]]
 _SCATTERED = np.array(_CROWD + _FRINGE)
 _EPS = 1.0
 _MIN_SAMPLES = 4

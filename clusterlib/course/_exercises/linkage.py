@@ -10,16 +10,16 @@ _HAIR = 1e-6
 _ACROSS = np.array([0.14, 0.80, 1.00, 0.10, 0.76, 0.96])  # from A and from B, to C, D and E
 
 
-def _distances(*ages: float) -> np.ndarray:
+def _among(*ages: float) -> np.ndarray:
     return pairwise(np.reshape(ages, (-1, 1)), metric="manhattan")
 
 
-def _medoid(D: np.ndarray) -> int:
-    return KMedoids(1, metric="precomputed").fit(D).medoid_indices_[0]
+def _medoid(distances: np.ndarray) -> int:
+    return KMedoids(1, metric="precomputed").fit(distances).medoid_indices_[0]
 
 
-def _core_rows(D: np.ndarray, eps: float, min_samples: int) -> np.ndarray:
-    return DBSCAN(eps, min_samples=min_samples, metric="precomputed").fit(D).core_sample_indices_
+def _core_rows(distances: np.ndarray, eps: float, min_samples: int) -> np.ndarray:
+    return DBSCAN(eps, min_samples=min_samples, metric="precomputed").fit(distances).core_sample_indices_
 
 
 EXERCISES: dict[str, Exercise] = {
@@ -36,16 +36,18 @@ EXERCISES: dict[str, Exercise] = {
     "medoid": Method(
         library=_medoid,
         cases=[
-            (_distances(20, 22, 25, 28, 70),),
-            (_distances(34, 20, 24),),
-            (_distances(1, 2, 3, 4, 9, 30, 99),),
-            (_distances(50),),
+            (_among(20, 22, 25, 28, 70),),
+            (_among(34, 20, 24),),
+            (_among(1, 2, 3, 4, 9, 30, 99),),
+            (_among(50),),
         ],
         mistakes={
-            "That row has the largest total. Use argmin.": lambda D: D.sum(axis=1).argmax(),
-            "That is the lowest total. Return the position of its row.": lambda D: D.sum(axis=1).min(),
+            "That row has the largest total. Use argmin.": lambda distances: distances.sum(axis=1).argmax(),
+            "That is the lowest total. Return the position of its row.": lambda distances: distances.sum(
+                axis=1
+            ).min(),
             "An outlier has pulled your choice. Add up the plain distances: no squares, and no maximum.": (
-                lambda D: (D**2).sum(axis=1).argmin()
+                lambda distances: (distances**2).sum(axis=1).argmin()
             ),
         },
     ),
@@ -61,20 +63,20 @@ EXERCISES: dict[str, Exercise] = {
     "core_rows": Method(
         library=_core_rows,
         cases=[
-            (_distances(20, 24, 34, 50, 70), 11.0, 3),
-            (_distances(0, 1, 2, 3, 10, 11, 12), 2.5, 3),
-            (_distances(0, 2, 4, 9), 2.0, 3),
-            (_distances(0, 10, 20), 1.0, 2),
+            (_among(20, 24, 34, 50, 70), 11.0, 3),
+            (_among(0, 1, 2, 3, 10, 11, 12), 2.5, 3),
+            (_among(0, 2, 4, 9), 2.0, 3),
+            (_among(0, 10, 20), 1.0, 2),
         ],
         mistakes={
             "Those are a True or False for each row. Return positions: np.flatnonzero finds them.": (
-                lambda D, eps, min_samples: np.less_equal(D, eps).sum(axis=1) >= min_samples
+                lambda distances, eps, min_samples: (distances <= eps).sum(axis=1) >= min_samples
             ),
             "A row at exactly eps is within reach.": (
-                lambda D, eps, min_samples: _core_rows(D, eps - _HAIR, min_samples)
+                lambda distances, eps, min_samples: _core_rows(distances, eps - _HAIR, min_samples)
             ),
             "One row too many is asked for. A row counts itself, and exactly min_samples is enough.": (
-                lambda D, eps, min_samples: _core_rows(D, eps, min_samples + 1)
+                lambda distances, eps, min_samples: _core_rows(distances, eps, min_samples + 1)
             ),
         },
     ),

@@ -47,7 +47,7 @@ _REMARKS = {
     "matches": "A category should score 1 when the values differ, and 0 when they are equal.",
     "shared 0 counts": "An asymmetric attribute that is 0 in both rows must not count at all.",
     "shared 1 is skipped": "An asymmetric attribute that is 1 in both rows does count, with a distance of 0.",
-    "all attributes": "A missing value must not count in the divisor either.",
+    "all attributes": "Divide by the number of attributes that count, and not by all of them.",
     "missing is a mismatch": "A missing value is not a mismatch. Skip that attribute.",
 }
 _TYPES = ["interval", "nominal", "asymmetric"]

@@ -1,0 +1,218 @@
+"""Every exercise of the lessons: as it is handed out, solved, and answered wrongly."""
+
+import re
+import statistics
+from functools import partial
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clusterlib import course
+from clusterlib.course._exercises import EXERCISES
+from clusterlib.course._marking import Calculation, Choices, Example, Method
+
+# The cells that a solution may lean on: the imports, and two small tables.
+NEEDED = ("import ", "from ", "tastes = ", "five = pd.DataFrame(\n")
+
+
+def of_kind(kind):
+    return [name for name, exercise in EXERCISES.items() if isinstance(exercise, kind)]
+
+
+def tagged(cells, tag, cell_type="code"):
+    return [cell for cell in cells if cell.cell_type == cell_type and tag in cell.metadata.get("tags", [])]
+
+
+def names_in(cells):
+    return [re.search(r'course\.check\("(\w+)"', cell.source)[1] for cell in cells]
+
+
+@pytest.fixture(scope="module")
+def answers(lessons):
+    """What the notebooks' own cells hand to `check`, by the cells' tag and the exercise's name."""
+    found = {"exercise": {}, "solution": {}}
+
+    def record(tag, name, answer):
+        found[tag][name] = answer
+        return True
+
+    with pytest.MonkeyPatch.context() as patch, plt.rc_context():
+        for cells in lessons.values():
+            namespace = {}
+            for cell in cells:
+                if cell.cell_type == "code" and cell.source.startswith(NEEDED):
+                    exec(cell.source, namespace)
+            for tag in found:
+                patch.setattr(course, "check", partial(record, tag))
+                for cell in tagged(cells, tag):
+                    exec(cell.source, namespace)
+    plt.close("all")
+    return found
+
+
+def test_the_notebooks_and_the_library_know_the_same_exercises(lessons):
+    asked = [name for cells in lessons.values() for name in names_in(tagged(cells, "exercise"))]
+    assert sorted(asked) == sorted(EXERCISES)
+
+
+def test_each_exercise_has_a_hint_and_a_folded_solution(cells):
+    names = names_in(tagged(cells, "exercise"))
+    questions = tagged(cells, "exercise", "markdown")
+    solutions = tagged(cells, "solution")
+    assert names == names_in(solutions)
+    assert len(names) == len(questions) >= 3
+    assert all("<details><summary>Hint" in question.source for question in questions)
+    for solution in solutions:
+        assert solution.metadata.jupyter.source_hidden and "hide-cell" in solution.metadata.tags
+        assert solution.source.startswith("# Solution")  # JupyterLab shows a folded cell's first line
+        assert solution.outputs == []
+        assert cells[cells.index(solution) + 1].source.startswith("<details>")
+
+
+def test_each_lesson_has_the_student_write_a_method(cells):
+    assert set(names_in(tagged(cells, "exercise"))) & set(of_kind(Method))
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_it_is_handed_out_unanswered(answers, name):
+    assert course.check(name, answers["exercise"][name]).status == "unanswered"
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_its_solution_is_right(answers, name):
+    feedback = course.check(name, answers["solution"][name])
+    assert feedback and feedback.status == "right", feedback
+
+
+@pytest.mark.parametrize("name", of_kind(Calculation) + of_kind(Method))
+def test_each_known_mistake_fails_under_its_own_name(name):
+    for remark, mistaken in EXERCISES[name].mistakes.items():
+        feedback = course.check(name, mistaken)
+        assert (feedback.status, feedback.message.splitlines()[0]) == ("wrong", remark)
+
+
+@pytest.mark.parametrize("name", of_kind(Calculation))
+def test_two_decimals_are_enough_and_a_near_miss_is_not(answers, name):
+    solution = np.asarray(answers["solution"][name])
+    assert course.check(name, solution.round(2))
+    assert course.check(name, solution + 0.02).status == "wrong"
+
+
+@pytest.mark.parametrize("name", of_kind(Method))
+def test_a_function_that_only_knows_the_first_input_fails(name):
+    method = EXERCISES[name]
+    first = method.library(*method.cases[0])
+    assert course.check(name, lambda *case: first).status == "wrong"
+
+
+@pytest.mark.parametrize("name", of_kind(Choices))
+def test_every_other_option_fails(answers, name):
+    solution = answers["solution"][name]
+    for key, right in solution.items():
+        for option in {*EXERCISES[name].options, "nonsense"} - {right}:
+            feedback = course.check(name, solution | {key: option})
+            assert feedback.status == "wrong" and f"{key}: " in feedback.message
+    assert course.check(name, {key: f" {option.upper()}" for key, option in solution.items()})
+
+
+MADE_UP = [
+    ("bad_start", [[4, 2], [4, 0]], "Right"),
+    ("bad_start", [[0, 0], [4, 2]], "best ending"),
+    ("bad_start", [[0, 0], [0, 0]], "different"),
+    ("bad_start", [[2, 0], [2, 2]], "among the corners"),
+    ("bad_start", [0, 2], "two corners"),
+    ("nobody_is_the_mode", pd.DataFrame(np.eye(3, dtype=int)), "Right"),
+    ("nobody_is_the_mode", [["a", "x"], ["a", "x"], ["b", "y"]], "one of your rows"),
+    ("nobody_is_the_mode", [["a", "y"], ["b", "x"]], "a tie"),
+    ("nobody_is_the_mode", [["a", "y"], ["b"]], "equal length"),
+]
+
+
+@pytest.mark.parametrize(("name", "answer", "words"), MADE_UP)
+def test_made_up_examples_are_judged_on_their_merits(name, answer, words):
+    feedback = course.check(name, answer)
+    assert words in repr(feedback)
+    assert bool(feedback) == (words == "Right")
+    assert {name for name, _, _ in MADE_UP} == set(of_kind(Example))
+
+
+def test_mistakes_as_a_student_would_write_them_are_named():
+    def mean_of_everything(X, centres):
+        labels = ((X[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
+        for j in range(len(centres)):
+            centres[j] = X[labels == j].mean()
+        return centres
+
+    def unweighted(truth, labels):
+        table = pd.crosstab(labels, truth)
+        return (table.max(axis=1) / table.sum(axis=1)).mean()
+
+    assert "axis=0" in course.check("lloyd_step", mean_of_everything).message
+    assert "Weight each" in course.check("purity", unweighted).message
+    assert "0 / 0" in course.check("jaccard", lambda x, y: (x ^ y).sum() / (x | y).sum()).message
+    assert (
+        "seen first"
+        in course.check("modes", lambda rows: list(map(statistics.mode, zip(*rows, strict=True)))).message
+    )
+    assert "percentage" in course.check("gower_by_hand", 60).message
+
+
+def test_a_function_that_fails_is_told_where():
+    def jaccard(x, y):
+        return x[99]
+
+    feedback = course.check("jaccard", jaccard)
+    assert feedback.status == "wrong"
+    assert all(words in feedback.message for words in ("IndexError", "return x[99]", "given: x=[1, 1,"))
+    assert "the function itself" in course.check("jaccard", 0.6).message
+
+
+def test_a_function_may_change_its_arguments(answers):
+    def in_place(X):
+        X[:] = answers["solution"]["range_scale"](X)
+        return X
+
+    assert course.check("range_scale", in_place)
+    assert EXERCISES["range_scale"].cases[0][0].max() == 300
+
+
+def test_an_answer_stays_text_in_the_page():
+    assert "<b>x" not in course.check("gower_by_hand", "<b>x")._repr_html_()
+
+
+def test_a_misspelt_name_is_an_error_that_offers_the_right_one():
+    with pytest.raises(ValueError, match="'lloyd_step'"):
+        course.check("loyd step", 1)
+    with pytest.raises(ValueError, match="name of the exercise"):
+        course.check(len, "purity")
+
+
+ATOMS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
+JUNK = st.recursive(
+    ATOMS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=1), inner)
+)
+
+
+@settings(max_examples=20)
+@given(junk=JUNK)
+def test_no_answer_stops_the_notebook(junk):
+    for name in EXERCISES:
+        for answer in (junk, lambda *case: junk):
+            assert repr(course.check(name, answer))
+
+
+@given(rows=st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 2)), min_size=1, max_size=8))
+def test_solutions_agree_with_the_library_beyond_the_checks_own_inputs(answers, rows):
+    truth, labels = (np.array(column) for column in zip(*rows, strict=True))
+    cases = {
+        "purity": (truth, labels),
+        "modes": ([[letter, f"n{number}"] for letter, number in rows],),
+        "jaccard": ((truth == "a").astype(int), labels % 2),
+        "range_scale": (np.column_stack([labels, truth == "a"]).astype(float),),
+    }
+    for name, case in cases.items():
+        assert answers["solution"][name](*case) == pytest.approx(EXERCISES[name].library(*case))
