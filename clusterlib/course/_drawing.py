@@ -82,7 +82,8 @@ def scatter(
     if centres is not None:
         crosses = np.asarray(centres, dtype=float)
         fills = [GREY if labels is None else cluster_colour(j) for j in range(len(crosses))]
-        ax.scatter(*crosses.T, c=fills, s=150, marker="X", edgecolors="black", linewidths=1.3, zorder=3)
+        x, y = crosses.T
+        ax.scatter(x, y, c=fills, s=150, marker="X", edgecolors="black", linewidths=1.3, zorder=3)
     across, up = (literal(UNITS.get(name, name)) for name in points.columns)
     ax.set(xlabel=across, ylabel=up)
     if equal:

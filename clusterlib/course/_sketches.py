@@ -103,7 +103,7 @@ def sketch_silhouette() -> None:
 
 
 def _dots(ax: Axes, places: np.ndarray, **style: Any) -> None:
-    ax.scatter(*places.T, s=90, zorder=3, **style)
+    ax.scatter(places[:, 0], places[:, 1], s=90, zorder=3, **style)
 
 
 def _join(ax: Axes, start: np.ndarray, end: np.ndarray, **style: Any) -> None:

@@ -117,7 +117,7 @@ def k_distance(
         return np.partition(block, count - 1)[:, count - 1].copy()  # a view would keep the whole block alive
 
     reach = np.sort(np.concatenate(pairs.scan(reach_of)))
-    n_core = np.count_nonzero(is_within(reach, eps))
+    n_core = is_within(reach, eps).sum()
 
     ax = canvas(ax)
     ax.plot(np.arange(1, len(reach) + 1), reach, color=cluster_colour(0))

@@ -74,8 +74,8 @@ def row_map(
     colours = cluster_colours(clusters)
     for code in np.unique(codes[chosen]):
         x, y = points[codes[chosen] == code].T
-        style = {"color": colours[code], "marker": _marker(code, clusters), "label": names[code]}
-        ax.scatter(x, y, s=size, alpha=alpha, linewidths=0, **style)
+        marker = _marker(code, clusters)
+        ax.scatter(x, y, size, color=colours[code], marker=marker, alpha=alpha, lw=0, label=names[code])
     if labels is not None and len(clusters) <= NAMED_CLUSTERS:
         ax.legend(
             title=short(getattr(labels, "name", None) or "cluster"),
@@ -152,6 +152,8 @@ def _marker(code: int, clusters: pd.Index) -> str:
 def _classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two coordinates for each row, and their shares of the spread. Overwrites the distances."""
     n = len(distances)
+    if n == 1:  # scipy 1.13.0 cannot decompose a matrix of one cell
+        return np.zeros((1, 2)), np.zeros(2)
     distances[np.isnan(distances)] = np.nanmean(distances)  # nothing says that such a pair is near or far
     products = np.square(distances, out=distances)
     products -= products.mean(axis=0)
@@ -161,17 +163,13 @@ def _classical_scaling(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # Gower's distance is not Euclidean. Its negative eigenvalues would shrink the whole, and flatter the map.
     values = np.maximum(values, 0)
     whole = values.sum()
-    largest = np.arange(n)[::-1][:2]  # eigh sorts upwards
+    largest = [n - 1, n - 2]  # eigh sorts upwards
     values = values[largest]
     vectors = vectors[:, largest]
     # An eigenvector's sign is arbitrary; fixing it gives every machine the same picture.
     skews = (vectors**3).sum(axis=0)
     vectors = vectors * np.where(skews < -SKEW_TOLERANCE, -1, 1)
-    points = np.zeros((n, 2))
-    points[:, : len(values)] = vectors * np.sqrt(values)
-    spread = np.zeros(2)
-    spread[: len(values)] = values
-    return points, spread / (whole or 1)
+    return vectors * np.sqrt(values), values / (whole or 1)
 
 
 def _of(shown: int, n_rows: int) -> str:

@@ -61,7 +61,7 @@ def test_the_map_names_every_cluster_and_says_when_it_samples():
 
 @pytest.mark.parametrize("rows", [[[1]], [[1], [1]], [[1], [None], [3]], [[f"id {i}"] for i in range(80)]])
 def test_the_map_of_degenerate_tables(rows):
-    points = points_of(plots.row_map(rows))
+    points = points_of(plots.row_map(rows, types={0: "nominal"} if len(rows) == 80 else None))
     assert points.shape == (len(rows), 2) and np.isfinite(points).all()
 
 

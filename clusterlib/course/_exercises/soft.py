@@ -1,5 +1,7 @@
 """Lesson 8: soft clusters."""
 
+from functools import partial
+
 import numpy as np
 
 from ..._core.em import Assumptions, Classes, Observations, expect
@@ -18,17 +20,27 @@ def _e_step(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray) -> np.nd
     return memberships[0].T
 
 
-def _by_column(rows: np.ndarray, chances: np.ndarray, absent: np.ndarray | float) -> np.ndarray:
-    """(n_rows, k, n_columns): the chance of each value in each cluster."""
-    return np.where(rows[:, None], chances, absent)
+def _faulty(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray, fault: str) -> np.ndarray:
+    of_zero = np.ones_like(chances) if fault == "zeros" else 1 - chances
+    by_column = np.where(rows[:, None], chances, of_zero)  # (n_rows, k, n_columns)
+    through = by_column.sum(axis=2) if fault == "added" else by_column.prod(axis=2)
+    if fault != "weights":
+        through = through * weights
+    if fault == "undivided":
+        return through
+    if fault == "labels":
+        return through.argmax(axis=1)
+    return through / through.sum(axis=0 if fault == "axis" else 1, keepdims=True)
 
 
-def _joint(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    return weights * _by_column(rows, chances, 1 - chances).prod(axis=2)
-
-
-def _shares(values: np.ndarray, axis: int | None = 1) -> np.ndarray:
-    return values / values.sum(axis=axis, keepdims=True)
+_REMARKS = {
+    "undivided": "Divide each row by its sum, so that its memberships add up to 1.",
+    "axis": "The columns add up to 1, but it is each row that should.",
+    "weights": "The weights of the clusters are left out.",
+    "zeros": "A 0 is evidence too. It has the chance 1 - p.",
+    "added": "The chances of the columns are added. Multiply them.",
+    "labels": "Those are labels. Return each row's probability for every cluster.",
+}
 
 
 def _case(*lists: list) -> tuple[np.ndarray, ...]:
@@ -54,24 +66,7 @@ EXERCISES: dict[str, Exercise] = {
             _case([[1], [0]], [0.5, 0.3, 0.2], [[0.9], [0.5], [0.2]]),
             _case([[1, 0, 1], [0, 1, 1]], [0.6, 0.4], [[0.7, 0.2, 0.5], [0.3, 0.9, 0.5]]),
         ],
-        mistakes={
-            "Divide each row by its sum, so that its memberships add up to 1.": _joint,
-            "The columns add up to 1, but it is each row that should.": lambda *case: _shares(
-                _joint(*case), 0
-            ),
-            "The weights of the clusters are left out.": lambda rows, weights, chances: _shares(
-                _joint(rows, np.ones_like(weights), chances)
-            ),
-            "A 0 is evidence too. It has the chance 1 - p.": lambda rows, weights, chances: _shares(
-                weights * _by_column(rows, chances, 1.0).prod(axis=2)
-            ),
-            "The chances of the columns are added. Multiply them.": lambda rows, weights, chances: _shares(
-                weights * _by_column(rows, chances, 1 - chances).sum(axis=2)
-            ),
-            "Those are labels. Return each row's probability for every cluster.": lambda *case: _joint(
-                *case
-            ).argmax(axis=1),
-        },
+        mistakes={remark: partial(_faulty, fault=fault) for fault, remark in _REMARKS.items()},
     ),
     "m_step_by_hand": Calculation(
         right=(2 / 4, 1.7 / 2),
