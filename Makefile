@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
 
-.PHONY: reproduce test lab lint refresh bench bench-all lock
+.PHONY: reproduce test lab book lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
@@ -18,6 +18,11 @@ test: $(READY)
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/00_start_here.ipynb
+
+# The notebooks and the docs as a site, to open at build/book/index.html.
+book: $(READY)
+	rm -rf build/book build/doctrees
+	$(BIN)/sphinx-build --quiet --fail-on-warning --keep-going --conf-dir book --doctree-dir build/doctrees . build/book
 
 lint: $(READY)
 	$(BIN)/ruff check .
