@@ -1,6 +1,7 @@
 """Each cluster's centre and spread, beside the whole table's."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._table import Column, Schema, as_frame
+from .._table.options import check_sample_weight
 from ..metrics._labels import code_labels
 
 _FIELDS = [
@@ -16,7 +18,9 @@ _FIELDS = [
 ]
 
 
-def profile(X: Any, labels: ArrayLike, *, types: Any = None, feature_weights: Any = None) -> pd.DataFrame:
+def profile(
+    X: Any, labels: ArrayLike, *, types: Any = None, feature_weights: Any = None, sample_weight: Any = None
+) -> pd.DataFrame:
     """Each cluster's centre and spread in every column, beside the whole table's, in the table's own units.
 
     Parameters
@@ -26,6 +30,8 @@ def profile(X: Any, labels: ArrayLike, *, types: Any = None, feature_weights: An
         Noise (-1) is described like any other group.
     types, feature_weights : dict, optional
         An attribute type for some of the columns. A weight matters only if it is 0, which drops the column.
+    sample_weight : array-like of shape (n_rows,), optional
+        A row of weight 3 counts as three such rows, in `size` too.
 
     Returns
     -------
@@ -51,18 +57,26 @@ def profile(X: Any, labels: ArrayLike, *, types: Any = None, feature_weights: An
     """
     frame = as_frame(X)
     codes, clusters = code_labels(labels, beside=frame)
+    weights = check_sample_weight(sample_weight, len(frame))
     columns = Schema.learn(frame, types, feature_weights).columns
-    sizes = np.bincount(codes)
-    parts = []
+    by_cluster = _Groups(codes, weights)
+    everyone = _Groups(np.zeros_like(codes), weights)
+    k = len(clusters)
+
+    by_column = []
     for column in columns:
         values = frame[column.name]
         describe = _numbers if column.kind in ("interval", "ratio") else _levels
-        part, whole = describe(column, values, codes), describe(column, values, np.zeros_like(codes))
-        part |= {"type": [column.kind] * len(sizes), "size": sizes}
-        part |= {f"overall_{field}": list(whole[field]) * len(sizes) for field in ("centre", "spread")}
-        part["missing"] = np.bincount(codes, values.isna()) / sizes
-        parts.append(zip(*(part[field] for field in _FIELDS), strict=True))
-    rows = [row for cluster in zip(*parts, strict=True) for row in cluster]
+        own = describe(column, values, by_cluster)
+        whole = describe(column, values, everyone)
+        own["type"] = [column.kind] * k
+        own["size"] = np.bincount(codes, weights)
+        own["overall_centre"] = list(whole["centre"]) * k
+        own["overall_spread"] = list(whole["spread"]) * k
+        own["missing"] = by_cluster.mean(values.isna().to_numpy(float))
+        by_column.append(list(zip(*(own[field] for field in _FIELDS), strict=True)))
+
+    rows = [of_column[cluster] for cluster in range(k) for of_column in by_column]
     names = pd.Index([column.name for column in columns], tupleize_cols=False)
     index = pd.MultiIndex.from_product([clusters, names], names=["cluster", "column"])
     # Through objects, or a category's level 3 would become 3.0 beside a mean.
@@ -72,37 +86,71 @@ def profile(X: Any, labels: ArrayLike, *, types: Any = None, feature_weights: An
     return table.assign(**table.drop(columns=kept).infer_objects())
 
 
-def _numbers(column: Column, values: pd.Series, codes: np.ndarray) -> dict[str, Any]:
-    numbers = pd.Series(column.numbers(values))
-    plain = replace(column, kind="interval", clock=column.clock and "duration")
-    unlogged = pd.Series(replace(column, kind="interval").numbers(values))
-    nothing = np.full(codes.max() + 1, np.nan)
+@dataclass(frozen=True)
+class _Groups:
+    """Weighted figures for each group of rows. They skip missing values, and are NaN where all are."""
+
+    codes: np.ndarray
+    weights: np.ndarray | None
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        known = np.where(np.isnan(values), 0, values)
+        return np.bincount(self.codes, known if self.weights is None else known * self.weights)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        observed = self.sum(~np.isnan(values))
+        # Counted from the least value, a constant's mean is exactly that constant.
+        least = np.fmin.reduce(values)
+        return least + self.sum(values - least) / np.where(observed > 0, observed, np.nan)
+
+    def deviation(self, values: np.ndarray) -> np.ndarray:
+        return np.sqrt(self.mean((values - self.mean(values)[self.codes]) ** 2))
+
+    def difference(self, values: np.ndarray) -> np.ndarray:
+        """Each group's mean less that of all rows, in their standard deviations."""
+        everyone = replace(self, codes=np.zeros_like(self.codes))
+        return (self.mean(values) - everyone.mean(values)) / (everyone.deviation(values)[0] or 1)
+
+    def counts(self, levels: np.ndarray) -> pd.Series:
+        """The weight of each (group, level) that occurs."""
+        weights = np.ones(len(levels)) if self.weights is None else self.weights
+        return pd.Series(weights).groupby([self.codes, levels]).sum()
+
+
+def _numbers(column: Column, values: pd.Series, groups: _Groups) -> dict[str, Any]:
+    numbers = column.numbers(values)
+    unlogged = replace(column, kind="interval").numbers(values) if column.kind == "ratio" else numbers
+    of_differences = replace(column, kind="interval", clock=column.clock and "duration")
+    means = groups.mean(numbers)
     return {
-        "centre": column.restore(numbers.groupby(codes).mean().to_numpy()),
-        "spread": plain.restore(unlogged.groupby(codes).std(ddof=0).to_numpy()),
-        "share": nothing,
-        "overall_share": nothing,
-        "difference": _difference(numbers, codes),
+        "centre": column.restore(means),
+        "spread": of_differences.restore(groups.deviation(unlogged)),
+        "share": np.full(len(means), np.nan),
+        "overall_share": np.full(len(means), np.nan),
+        "difference": groups.difference(numbers),
     }
 
 
-def _levels(column: Column, values: pd.Series, codes: np.ndarray) -> dict[str, Any]:
+def _levels(column: Column, values: pd.Series, groups: _Groups) -> dict[str, Any]:
     levels = (*column.levels, None)
+    missing = len(column.levels)
     if column.kind == "ordinal":
-        ranks = pd.Series(column.numbers(values))
-        held = ranks.fillna(len(column.levels)).to_numpy(np.intp)
-        medians = ranks.groupby(codes).quantile(0.5, interpolation="lower")
-        centres = medians.fillna(len(column.levels)).to_numpy(np.intp)
+        ranks = column.numbers(values)
+        held = np.nan_to_num(ranks, nan=missing).astype(np.intp)
+        choose = partial(_median, missing=missing)
     else:
         held = column.codes(values).astype(np.intp)
-        cells, counts = np.unique(codes * len(levels) + held, return_counts=True)
-        centres = pd.Series(counts, cells % len(levels)).groupby(cells // len(levels)).idxmax().to_numpy()
-    share = np.bincount(codes, held == centres[codes]) / np.bincount(codes)
-    overall = np.bincount(held)[centres] / len(held)
+        choose = partial(pd.Series.idxmax)
+    centres = np.array([choose(own.droplevel(0)) for _, own in groups.counts(held).groupby(level=0)])
+
+    share = groups.mean((held == centres[groups.codes]).astype(float))
+    totals = np.bincount(held, groups.weights)
+    overall = totals[centres] / totals.sum()
     if column.kind == "ordinal":
-        difference = _difference(ranks, codes)
+        difference = groups.difference(ranks)
     else:
-        difference = (share - overall) / np.where(overall < 1, np.sqrt(overall * (1 - overall)), 1)
+        deviation = np.sqrt(overall * (1 - overall))
+        difference = (share - overall) / np.where(deviation > 0, deviation, 1)
     return {
         "centre": [levels[code] for code in centres],
         "spread": 1 - share,
@@ -112,6 +160,7 @@ def _levels(column: Column, values: pd.Series, codes: np.ndarray) -> dict[str, A
     }
 
 
-def _difference(numbers: pd.Series, codes: np.ndarray) -> np.ndarray:
-    numbers = numbers - numbers.min()  # a constant becomes exactly 0, whatever its mean would round to
-    return ((numbers.groupby(codes).mean() - numbers.mean()) / (numbers.std(ddof=0) or 1)).to_numpy()
+def _median(counts: pd.Series, missing: int) -> int:
+    """The lowest rank that half of the known ones do not pass."""
+    running = counts.drop(missing, errors="ignore").cumsum()
+    return (2 * running >= running.max()).idxmax() if len(running) else missing

@@ -85,16 +85,36 @@ def rules(
     leaves = _grow(features, codes, depth) if features else [Leaf({}, sizes)]
 
     counts = np.array([leaf.counts for leaf in leaves])
-    best, hits = counts.argmax(axis=1), counts.max(axis=1)
-    texts = [" and ".join(filter(None, map(str, leaf.conditions.values()))) for leaf in leaves]
+    best = counts.argmax(axis=1)
+    hits = counts.max(axis=1)
+    values = {feature.blank.column.name: feature.values for feature in features}
     table = {
         "cluster": clusters[best],
-        "rule": [text or "every row" for text in texts],
+        "rule": [_as_text(leaf.conditions, values) for leaf in leaves],
         "rows": counts.sum(axis=1),
         "precision": hits / counts.sum(axis=1),
         "coverage": hits / sizes[best],
     }
     return pd.DataFrame(table).iloc[np.lexsort((-hits, best))].reset_index(drop=True)
+
+
+def _as_text(conditions: Conditions, values: dict[Hashable, np.ndarray]) -> str:
+    """The rule, less whatever its other conditions settle already. The same rows meet it."""
+    met = {name: condition.holds(values[name]) for name, condition in conditions.items()}
+
+    def left_by_others(name: Hashable) -> np.ndarray:
+        others = [rows for other, rows in met.items() if other != name]
+        return np.logical_and.reduce([np.ones(len(met[name]), bool), *others])
+
+    for name in conditions:
+        if met[name][left_by_others(name)].all():
+            del met[name]
+    texts = []
+    for name in met:
+        narrowed = conditions[name].narrowed(values[name][left_by_others(name)])
+        met[name] = narrowed.holds(values[name])
+        texts.append(str(narrowed))
+    return " and ".join(filter(None, texts)) or "every row"
 
 
 def _features(column: Column, values: pd.Series, clusters: np.ndarray) -> list[Feature]:
@@ -116,7 +136,7 @@ def _features(column: Column, values: pd.Series, clusters: np.ndarray) -> list[F
         groups.update((level,) for level in best)
     if width <= GROUPED_LEVELS:  # a level may tell only together with another column
         groups.update((level,) for level in range(width))
-    blank = Among(column, np.ones(width, bool))
+    blank = Among(column, allowed=np.ones(width, bool), possible=np.ones(width, bool))
     return [Feature(blank, codes, np.array(group)) for group in sorted(groups)]
 
 

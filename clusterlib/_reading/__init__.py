@@ -1,27 +1,31 @@
-"""Saved files to typed tables: `_files` finds cells, `_layout` the table, `_convert` its values."""
+"""Saved files to typed tables, one way and once: a file gives a grid, the grid cells, and the cells values.
 
-from ._convert import apply_rules, convert, learn_rules
-from ._names import names_date, names_identifier, names_postcode, names_row_weight
-from ._parse import Parsed, parse
-from ._read import Cells, how_opened, read_cells, read_table
-from ._text import matches
-from ._writing import are_plain_numbers, column_texts
+`_delimited`, `_workbooks` and `_parquet` read a format. `_layout` finds the table in a grid. `_parse` reads
+each column's text by a rule. `_names` is the only place that guesses from a column's name.
+"""
+
+from ._cells import Cells, read_cells
+from ._missing import code_values
+from ._names import names_identifier, names_postcode, names_row_weight
+from ._parse import Parsed, Rules, parse
+from ._read import parse_frame, read_table
+from ._text import MISSING_WORDS, cell_text
+from ._writing import spare_name, write_labelled
 
 __all__ = [
+    "MISSING_WORDS",
     "Cells",
     "Parsed",
-    "apply_rules",
-    "are_plain_numbers",
-    "column_texts",
-    "convert",
-    "how_opened",
-    "learn_rules",
-    "matches",
-    "names_date",
+    "Rules",
+    "cell_text",
+    "code_values",
     "names_identifier",
     "names_postcode",
     "names_row_weight",
     "parse",
+    "parse_frame",
     "read_cells",
     "read_table",
+    "spare_name",
+    "write_labelled",
 ]

@@ -1,6 +1,5 @@
-"""One column of text: which kind of values it holds, and what they are under each convention."""
+"""One column of text, and what its values are under each convention."""
 
-import re
 from collections.abc import Hashable
 from typing import Any
 
@@ -9,186 +8,198 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._notes import InputError, Note, Remedy
 from ._dates import SERIAL, SHORT_YEAR, read_dates
-from ._numbers import are_numbers, read_numbers, units
-from ._text import PLACEHOLDER, Distinct, matches
+from ._kinds import FALSE, TRUE, guess_kind
+from ._missing import are_codes, without_codes
+from ._numbers import read_numbers, symbols
+from ._text import PLACEHOLDER, Distinct, matches, subset
+from ._times import read_durations, zones
 
 Rule = dict[str, Any]
-# For each kind, the option that says how it is written, and that option's two values.
-CONVENTIONS: dict[str, tuple[str, tuple[Any, Any]]] = {
-    "number": ("decimal", (".", ",")),
-    "date": ("dayfirst", (True, False)),
-}
-_TRUE, _FALSE = "true|wahr|vrai|verdadero", "false|falsch|faux|falso"
-_CODE_NAME = r"(?i)(zip|post_?code|postal|plz|postleitzahl|phone|telefon|fax)[ _-]?(code|number|no|nr)?\.?$"
-_COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_SAMPLE = 500
+
+STRAY_SHARE = 0.1  # of the cells, that may be words in a column of numbers or dates
+SHORT_COLUMN = 4  # cells; from this many, one stray word is always allowed
+FEW_LEVELS = 10  # with no more numbers than this, a value such as 4+ is one more level
+FEW_STRAYS = 3  # cells; so few words do not show that a whole column is of another kind
+SERIAL_MARGIN = np.timedelta64(366, "D")  # a count of days further than this from the other dates is none
+EXACT_INTEGERS = 2**53  # below this, a float holds every whole number
 
 
 class TextColumn:
-    """A column read as `rule["kind"]`, or as what it looks like if the rule is empty."""
+    """A column read as `rule["kind"]`, or as what it looks like if the rule has no kind."""
 
-    def __init__(self, name: Hashable, column: pd.Series, rule: Rule, *, numeric: bool = False) -> None:
-        self.name, self.rule, self.is_saved = name, dict(rule), bool(rule)
-        self.notes: list[str] = []
-        self.cells = Distinct.of(column)
-        self.values = self.cells.without(PLACEHOLDER)
-        self.kind = rule.get("kind") or self._guess_kind(numeric)
+    def __init__(
+        self, name: Hashable, column: pd.Series, rule: Rule, *, insist: bool, comma_in_doubt: bool
+    ) -> None:
+        self.name = name
+        self.rule = dict(rule)
+        self.notes: list[Note] = []
+        self.is_saved = "kind" in rule
+        cells = Distinct.of(column)
+        self.cells = cells.without(are_codes(cells.texts, rule.get("codes", [])))
+        self.values = self.cells.without(self.cells.matches(PLACEHOLDER))
+
+        self.kind = rule.get("kind") or self._guess(insist, comma_in_doubt)
         self.readings = self._read()
-        if not rule and not numeric and self.kind in CONVENTIONS and (reason := self._reason_to_stay_text()):
-            self.rule["why"] = f"Column {name!r} was read as text: {reason}."
-            self.notes.append(self.rule["why"])
-            self.kind = "text"
+        if not self.is_saved and not insist and self.kind not in ("text", "boolean"):
+            self._stay_text_if_doubtful()
         self.rule["kind"] = self.kind
 
-    def _guess_kind(self, numeric: bool) -> str:
-        texts, counts = self.values.texts, self.values.counts
-        if not len(texts):
-            return "text" if len(self.cells.texts) and not numeric else "number"
-        if matches(texts, f"(?i:{_TRUE}|{_FALSE})").all():
-            return "boolean"
-        if not numeric and self._holds_codes():
-            return "text"
-        named = re.search(r"(?i:(\b|_)date|datum)$|Date$|(?i:^date[ _]of)", str(self.name))
-        if (named or len(texts) > 31) and matches(texts, f"{_COMPACT}|{SERIAL}" if named else _COMPACT).all():
-            return "date"
-        sample = np.argsort(-counts, kind="stable")[:: len(texts) // _SAMPLE + 1]
-        texts, counts = texts.take(sample), counts[sample]
-        numbers = are_numbers(texts)
-        if 2 * counts[numbers].sum() > counts.sum():
-            return "number"
-        dates = ~np.isnat(read_dates(texts)).all(axis=0)
-        if 2 * counts[dates].sum() > counts.sum():
-            return "date"
-        return "number" if numeric else "text"
+    def note(self, text: str, *remedies: Remedy) -> None:
+        self.notes.append(Note(f"Column {self.name!r} {text}", self.name, remedies))
 
-    def _holds_codes(self) -> bool:
-        """Digits that a number would spoil: leading zeros, long ids, postcodes and phone numbers."""
-        texts = self.values.texts
-        spoilt = matches(texts, r"0\d+|\d{16,}").any() and not matches(texts, r".*\d[.,]\d+").any()
-        named = re.search(_CODE_NAME, str(self.name)) and matches(texts, r"[-+\d ]{4,}").mean() > 0.5
-        return bool(spoilt or named or matches(texts, r"\+\d{8,}").all())
+    def error(self, text: str, *remedies: Remedy) -> InputError:
+        return InputError(f"column {self.name!r} {text}", self.name, remedies)
+
+    def placeholders(self) -> list[str]:
+        return subset(self.cells.texts, self.cells.matches(PLACEHOLDER)).to_pylist()
+
+    def learn_text_rule(self, placeholders: set[str]) -> None:
+        """NA is missing here if it is among the table's numbers too, unless it stands beside EU or DE."""
+        values = self.values
+        if values.matches("[A-Z]{2,4}").any():
+            placeholders = placeholders - {"NA"}
+        if placeholders:
+            self.rule["missing"] = sorted(placeholders)
+        if values.matches(r"0\d+").any():
+            lengths = pc.unique(pc.utf8_length(values.texts)).to_pylist()
+            if len(lengths) == 1 and values.matches(r"\d+").all():
+                self.rule["digits"] = lengths[0]
+
+    def finish(self, *, second_convention: bool) -> Any:
+        """The whole column as an array. A value that only one convention can read is read by that one."""
+        if self.kind == "text":
+            return self._finish_text()
+        preferred, other = self.readings[::-1] if second_convention else self.readings
+        values = np.where(np.isnan(preferred), other, preferred)
+        self._report_strays()
+        if self.kind == "number":
+            values = self._in_one_unit(values)
+        if self.kind == "date":
+            self._report_short_years(values)
+        values = without_codes(values, self.rule.get("codes", []))
+
+        whole = pd.api.extensions.take(values, self.values.codes, allow_fill=True)
+        if self.kind == "boolean":
+            return pd.array(whole, "boolean") if np.isnan(whole).any() else whole.astype(bool)
+        if self.kind == "number" and (whole % 1 == 0).all() and (abs(whole) < EXACT_INTEGERS).all():
+            return whole.astype(np.int64)
+        return whole
+
+    def _guess(self, insist: bool, comma_in_doubt: bool) -> str:
+        if not len(self.values.texts):
+            return "text" if len(self.cells.texts) and not insist else "number"
+        kind, note = guess_kind(self.name, self.values, insist=insist, comma_in_doubt=comma_in_doubt)
+        if note:
+            self.notes.append(note)
+        return kind
 
     def _read(self) -> list[np.ndarray]:
         """The distinct values under each of the two conventions; missing where one does not fit."""
         texts = self.values.texts
         if self.kind == "number":
-            point = read_numbers(texts, ".")
-            return [point, np.where(self.values.typed, point, read_numbers(texts, ","))]
+            with_point = read_numbers(texts, ".")
+            with_comma = np.where(self.values.typed, with_point, read_numbers(texts, ","))
+            return [with_point, with_comma]
         if self.kind == "date":
-            return read_dates(texts)
+            return self._read_dates()
+        if self.kind == "duration":
+            return [read_durations(texts)] * 2
         if self.kind == "boolean":
-            yes, no = matches(texts, f"(?i:{_TRUE}|yes|[ty1])"), matches(texts, f"(?i:{_FALSE}|no|[fn0])")
-            return [np.where(yes | no, yes, np.nan)] * 2
+            is_true = matches(texts, f"(?i:{TRUE}|yes|[ty1])")
+            is_false = matches(texts, f"(?i:{FALSE}|no|[fn0])")
+            return [np.where(is_true | is_false, is_true, np.nan)] * 2
         return []
+
+    def _read_dates(self) -> list[np.ndarray]:
+        """A bare number may be a date that lost its format, but only if it lies among the other dates."""
+        readings = np.array(read_dates(self.values.texts))
+        is_serial = self.values.matches(SERIAL)
+        others = readings[:, ~is_serial]
+        others = others[~np.isnat(others)]
+        if is_serial.any() and len(others):
+            is_near = (others.min() - SERIAL_MARGIN <= readings) & (readings <= others.max() + SERIAL_MARGIN)
+            readings[is_serial & ~is_near] = np.datetime64("NaT")
+            is_serial &= is_near[0]
+        if is_serial.any() and not self.notes:
+            date = readings[0, is_serial][0].astype("datetime64[D]")
+            example = self.values.examples(is_serial, 1)
+            self.note(f"holds numbers, which were read as a spreadsheet's days: {example} is {date}.")
+        return list(readings)
 
     @property
     def _strays(self) -> np.ndarray:
         return np.isnan(self.readings[0]) & np.isnan(self.readings[1])
 
-    def _reason_to_stay_text(self) -> str:
-        values, strays = self.values, self._strays
-        if self.kind == "number" and len(found := units(values.texts.filter(~strays))) > 1:
-            return f"it mixes {' and '.join(found)}"
-        few = values.counts[strays].sum() <= max(0.1 * values.counts.sum(), values.counts.sum() >= 4)
-        # In 1, 2, 3, 4+ the last is a level, not a slip.
-        levels = (~strays).sum() <= 10 and matches(values.texts.filter(strays), r".*\d.*").any()
-        if few and not (levels and self.kind == "number"):
-            return ""
-        return (
-            f"beside {self.kind}s it holds {values.examples(strays)}. "
-            f"To count those as missing, use types={{{self.name!r}: 'interval'}}"
+    def _stay_text_if_doubtful(self) -> None:
+        values = self.values
+        strays = self._strays
+        mixed = {"number": symbols, "duration": zones}.get(self.kind, lambda _: [])(
+            subset(values.texts, ~strays)
         )
-
-    def proven(self) -> list[Any]:
-        """The conventions that some value needs: 12,5 needs a decimal comma, and 31/01 the day first."""
-        first, second = (np.isnan(reading) for reading in self.readings)
-        needed = (second & ~first).any(), (first & ~second).any()
-        return [choice for choice, need in zip(CONVENTIONS[self.kind][1], needed, strict=True) if need]
-
-    def ambiguous(self) -> np.ndarray:
-        first, second = self.readings
-        return (first < second) | (first > second)
-
-    def customary(self) -> Any:
-        """The convention that goes with the spelling of the ambiguous values, if one does."""
-        texts = self.values.texts.filter(self.ambiguous())
-        pattern, choice = (r".*[$£¥₹].*,.*", ".") if self.kind == "number" else (r"\d+\..*", True)
-        return choice if len(texts) and matches(texts, pattern).all() else None
-
-    def finish(self, convention: Any = None) -> Any:
-        """The whole column as an array. A value that only one convention can read is read by that one."""
-        if self.kind == "text":
-            return self._finish_text()
-        first, second = self.readings
-        if self.kind in CONVENTIONS and convention == CONVENTIONS[self.kind][1][1]:
-            first, second = second, first
-        values = np.where(np.isnan(first), second, first)
-        self._report_strays()
-        if self.kind == "number":
-            values = self._in_one_unit(values)
-        if self.kind == "date" and (short := matches(self.values.texts, SHORT_YEAR) & ~self._strays).any():
-            self.notes.append(
-                f"Column {self.name!r} has two-digit years: {self.values.examples(short, 1)} was read as "
-                f"{values[short][0].astype('datetime64[D]')}."
+        n_cells = values.counts.sum()
+        allowed = max(STRAY_SHARE * n_cells, 1) if n_cells >= SHORT_COLUMN else 0
+        has_few_numbers = self.kind == "number" and np.count_nonzero(~strays) <= FEW_LEVELS
+        are_levels = has_few_numbers and self._has_digits(strays)
+        if len(mixed) > 1:
+            self.notes.clear()
+            self.note(f"was read as text: it mixes {' and '.join(mixed)}.")
+        elif values.counts[strays].sum() > allowed or are_levels:
+            self.notes.clear()
+            as_missing = Remedy("types", {self.name: "interval"}, "To count those as missing")
+            self.note(
+                f"was read as text: beside {self.kind}s it holds {values.examples(strays)}.", as_missing
             )
-        whole = pd.api.extensions.take(values, self.values.codes, allow_fill=True)
-        if self.kind == "boolean":
-            return pd.array(whole, "boolean") if np.isnan(whole).any() else whole.astype(bool)
-        if self.kind == "number" and (whole % 1 == 0).all() and (abs(whole) < 2**53).all():
-            return whole.astype(np.int64)
-        return whole
+        else:
+            return
+        self.kind = "text"
+
+    def _has_digits(self, which: np.ndarray) -> bool:
+        return bool(matches(subset(self.values.texts, which), r".*\d.*").any())
 
     def _finish_text(self) -> Any:
-        cells = self.cells.without("|".join(map(re.escape, self.rule.get("missing", []))))
+        placeholders = pa.array(self.rule.get("missing", []), self.cells.texts.type)
+        cells = self.cells.without(pc.is_in(self.cells.texts, placeholders).to_numpy(zero_copy_only=False))
         texts = cells.texts
-        if width := self.rule.get("digits"):  # a spreadsheet drops a postcode's leading zero
-            texts = pc.if_else(matches(texts, r"\d+"), pc.utf8_lpad(texts, width, "0"), texts)
+        if "digits" in self.rule:  # a spreadsheet drops a postcode's leading zero
+            padded = pc.utf8_lpad(texts, self.rule["digits"], "0")
+            texts = pc.if_else(pa.array(matches(texts, r"\d+")), padded, texts)
         return texts.take(pa.array(cells.codes, mask=cells.codes < 0)).to_pandas().array
 
-    def learn_text_rule(self, placeholders: set[str]) -> None:
-        """NA is missing here if it is among the table's numbers too, unless it stands beside EU or DE."""
-        texts = self.values.texts
-        if matches(texts, "[A-Z]{2,4}").any():
-            placeholders = placeholders - {"NA"}
-        if placeholders:
-            self.rule["missing"] = sorted(placeholders)
-        if matches(texts, r"0\d+").any() and matches(texts, rf"\d{{{len(texts[0].as_py())}}}").all():
-            self.rule["digits"] = len(texts[0].as_py())
-
-    def placeholders(self) -> list[str]:
-        return self.cells.texts.filter(matches(self.cells.texts, PLACEHOLDER)).to_pylist()
-
     def _report_strays(self) -> None:
-        values, strays = self.values, self._strays
-        if not (count := values.counts[strays].sum()):
+        values = self.values
+        strays = self._strays
+        n_strays = values.counts[strays].sum()
+        if not n_strays:
             return
         wanted = "true or false" if self.kind == "boolean" else f"{self.kind}s"
-        a_few_words = count <= 3 and not matches(values.texts.filter(strays), r".*\d.*").any()
-        if 2 * count > values.counts.sum() and not a_few_words:
-            raise ValueError(
-                f"column {self.name!r} should hold {wanted}, but holds {values.examples(strays)}"
-            )
-        self.notes.append(
-            f"Column {self.name!r} holds {wanted}; anything else was counted as missing "
-            f"({values.examples(strays)}; {count:,} of {len(values.codes):,} rows)."
+        are_a_few_words = n_strays <= FEW_STRAYS and not self._has_digits(strays)
+        if values.share(strays) > 0.5 and not are_a_few_words:
+            raise self.error(f"should hold {wanted}, but holds {values.examples(strays)}")
+        self.note(
+            f"holds {wanted}; anything else was counted as missing "
+            f"({values.examples(strays)}; {n_strays:,} of {len(values.codes):,} rows)."
         )
 
-    def _in_one_unit(self, values: np.ndarray) -> np.ndarray:
-        texts, before = self.values.texts, self.rule.get("unit")
-        found = units(texts.filter(~self._strays))
-        if len(mixed := sorted({*found, before or ""} - {""})) > 1:
-            raise ValueError(f"column {self.name!r} would mix {' and '.join(mixed)}; convert it to one unit")
-        if found == ["%"] and self.is_saved and not before:
-            self.notes.append(f"Column {self.name!r} had no % signs when it was learnt; 12% is read as 0.12.")
-        if mixed == ["%"]:
-            bare = ~matches(texts, ".*%.*") & ~self.values.typed
-            if (abs(values[bare]) > 1).any():
-                self.notes.append(
-                    f"Column {self.name!r} holds percentages; {self.values.examples(bare)}, "
-                    "with no % sign, counted as such too."
-                )
-                values = np.where(bare, values / 100, values)
-        if mixed:
-            self.rule["unit"] = mixed[0]
-        return values
+    def _report_short_years(self, dates: np.ndarray) -> None:
+        is_short = self.values.matches(SHORT_YEAR) & ~self._strays
+        if is_short.any():
+            date = dates[is_short][0].astype("datetime64[D]")
+            self.note(f"has two-digit years: {self.values.examples(is_short, 1)} was read as {date}.")
+
+    def _in_one_unit(self, numbers: np.ndarray) -> np.ndarray:
+        saved = self.rule.get("unit")
+        found = symbols(subset(self.values.texts, ~self._strays))
+        units = sorted({*found, saved} - {None, ""})
+        if len(units) > 1:
+            raise self.error(f"would mix {' and '.join(units)}; convert it to one unit")
+        if units:
+            self.rule["unit"] = units[0]
+        if found == ["%"] and self.is_saved and not saved:
+            self.note("had no % signs when it was learnt; 12% is read as 0.12.")
+        is_bare = ~self.values.matches(".*%.*") & ~self.values.typed
+        if units == ["%"] and (abs(numbers[is_bare]) > 1).any():
+            self.note(f"holds percentages; {self.values.examples(is_bare)}, with no % sign, counted as such.")
+            return np.where(is_bare, numbers / 100, numbers)
+        return numbers

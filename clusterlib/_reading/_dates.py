@@ -1,16 +1,24 @@
-"""Dates as people write them: 2024-01-31T09:30Z  31.01.24  1/31/2024 9:30 PM  Wed, 31st January 2024."""
+"""Dates as people write them: 2024-01-31T09:30Z  31.01.24  1/31/2024 9:30 PM  Wed, 31st January 2024.
+
+dateutil reads the days that are in words. It makes a date of nearly anything, so it is only shown
+what has the shape of one.
+"""
 
 import datetime as dt
 import re
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from dateutil import parser
 
-from ._text import matches
+from ._text import matches, subset
+from ._times import read_times_of_day
+
+SERIAL = r"[1-5]\d{4}(?:\.\d+)?"  # a spreadsheet's count of days, from 1927 to 2064
+COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"  # 20240131
+SHORT_YEAR = r"\d\d?[-/. ](?:\d\d?|\pL+)[-/. ]\d\d(?: .*)?"
+CENTURY_TURN = 40  # a two-digit year below this is in the 2000s
 
 # English, German, French, Spanish, Italian, Dutch and Portuguese; any start of three letters or more counts.
 _MONTHS = (
@@ -27,95 +35,85 @@ _MONTHS = (
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dicembre dezembro",
 )
-_MONTH = {
-    name[:length]: month
-    for month, names in enumerate(_MONTHS, 1)
+_IN_ENGLISH = {
+    name[:length]: names.split()[0]
+    for names in _MONTHS
     for name in names.split()
     for length in range(3, len(name) + 1)
 }
-_ZONES = {
-    "bst": 1,
-    "cet": 1,
-    "cest": 2,
-    "edt": -4,
-    "est": -5,
-    "cdt": -5,
-    "mdt": -6,
-    "mst": -7,
-    "pdt": -7,
-    "pst": -8,
-}
-_TIME = (
-    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?(?:([ap])\.?m\.?)? ?"
-    rf"(?:z|utc|gmt|({'|'.join(_ZONES)}))? ?(?:([-+])(\d\d?):?(\d\d)?)?"
-)
-_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(?:Z|[-+]\d\d:\d\d)?)?"
-_FILLER = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|at)\b"
-_EPOCH = dt.date(1970, 1, 1)
-# A two-digit year below this is in the 2000s.
-_CENTURY_TURN = 40
-# A spreadsheet's count of days, from 1927 to 2064, which shows when a cell loses its date format.
-SERIAL = r"[1-5]\d{4}(?:\.\d+)?"
-SHORT_YEAR = r"\d\d?[-/. ](?:\d\d?|\pL+)[-/. ]\d\d(?: .*)?"
+_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|([12]\d{3})(\d\d)(\d\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
+_YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d)")
+_MONTH_IN_WORDS = re.compile(r"[a-z]+ \d{4}|\d{4} [a-z]+")
+_IN_WORDS = re.compile(r"(\d\d? [a-z]+|[a-z]+ \d\d?) (\d{4}|\d\d)|\d{4} (\d\d? [a-z]+|[a-z]+ \d\d?)")
+_LONGEST_DAY = 50  # characters
+_SERIAL_ZERO = np.datetime64("1899-12-30", "us")
+_MICROSECONDS_A_DAY = 86_400 * 10**6
+_NO_DATE = np.datetime64("NaT", "us")
+
+
+class _FixedCenturies(parser.parserinfo):
+    """dateutil's own rule for two-digit years moves with today's date."""
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        if century_specified or year >= 100:
+            return year
+        return year + (2000 if year < CENTURY_TURN else 1900)
+
+
+_PARSER = parser.parser(_FixedCenturies())
 
 
 def read_dates(texts: pa.Array) -> list[np.ndarray]:
     """Each text as a datetime64 or NaT, with the day first and with the month first. Zones become UTC."""
-    values = np.full((2, len(texts)), np.datetime64("NaT", "us"))
-    iso = matches(texts, _ISO)
-    stamps = pd.to_datetime(texts.filter(iso).to_pandas(), format="ISO8601", utc=True, errors="coerce")
-    values[:, iso] = stamps.dt.tz_localize(None).to_numpy()
-    # A million moments have few distinct days and times of day.
-    lower = pc.utf8_lower(texts.filter(~iso))
-    parts = pc.extract_regex(lower, r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
-    days = [_each_distinct(parts.field("day"), partial(_day, dayfirst=first)) for first in (True, False)]
-    seconds = np.array(days) * 86400 + _each_distinct(parts.field("time"), _seconds)
-    values[:, ~iso] = np.round(seconds * 1e6).astype("timedelta64[us]") + np.datetime64(_EPOCH)
-    return list(values)
+    # A million moments have few distinct days.
+    parts = pc.extract_regex(pc.utf8_lower(texts), r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
+    days = parts.field("day").dictionary_encode()
+    both_ways = np.array([_day(text) for text in days.dictionary.to_pylist()], "datetime64[us]")
+    moments = both_ways.reshape(-1, 2)[days.indices.to_numpy()].T + read_times_of_day(parts.field("time"))
+
+    is_serial = matches(texts, SERIAL)
+    counts = subset(texts, is_serial).cast(pa.float64()).to_numpy()
+    moments[:, is_serial] = _SERIAL_ZERO + np.round(counts * _MICROSECONDS_A_DAY).astype("timedelta64[us]")
+    return list(moments)
 
 
-def _each_distinct(texts: pa.Array, read: Callable[[str], float]) -> np.ndarray:
-    coded = texts.dictionary_encode()
-    return np.array([read(text) for text in coded.dictionary.to_pylist()], float)[coded.indices.to_numpy()]
-
-
-def _day(text: str, dayfirst: bool) -> float:
-    """Days since 1970, or NaN."""
-    if re.fullmatch(SERIAL, text):
-        return float(text) - (_EPOCH - dt.date(1899, 12, 30)).days
-    text = re.sub(_FILLER, "", text).strip(" ,.")
-    if found := re.fullmatch(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|([12]\d{3})(\d\d)(\d\d)", text):
-        year, month, day = filter(None, found.groups())
-    elif found := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)", text):
-        if found[2] == "." and len(text) < 8:  # a version, such as 1.2.10
-            return np.nan
-        day, month, year = found.group(1, 3, 4) if dayfirst else found.group(3, 1, 4)
-    elif found := re.fullmatch(r"((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d)", text):
-        year, month, day = found[1] or found[4], found[2] or found[3], "1"
+def _day(text: str) -> tuple[np.datetime64, np.datetime64]:
+    """A day without its time, if the day comes first and if the month does."""
+    text = _FILLER.sub("", text[: _LONGEST_DAY + 1]).strip(" ,.")
+    if found := _YEAR_FIRST.fullmatch(text):
+        date = _date(*map(int, filter(None, found.groups())))
+        return date, date
+    if (found := _YEAR_LAST.fullmatch(text)) and not _VERSION.fullmatch(text):
+        # dateutil would swap the two in silence where one is past 12.
+        first, second = int(found[1]), int(found[3])
+        year = _PARSER.info.convertyear(int(found[4]), century_specified=len(found[4]) == 4)
+        return _date(year, second, first), _date(year, first, second)
+    if found := _YEAR_AND_MONTH.fullmatch(text):
+        year, month = sorted(map(int, filter(None, found.groups())), reverse=True)
+        date = _date(year, month, 1)
     else:
-        words = re.findall(r"\d+|[^-/.,\s\d]+", text)
-        months = [_MONTH[word] for word in words if word in _MONTH]
-        numbers = sorted((word for word in words if word.isdecimal()), key=lambda word: len(word) == 4)
-        if len(numbers) == 1 and len(numbers[0]) == 4:
-            numbers, words = ["1", *numbers], ["1", *words]
-        if (len(words), len(months), len(numbers)) != (3, 1, 2) or len(numbers[1]) not in (2, 4):
-            return np.nan
-        (day, year), month = numbers, str(months[0])
-    century = 0 if len(year) == 4 else 2000 if int(year) < _CENTURY_TURN else 1900
+        date = _in_words(text)
+    return date, date
+
+
+def _in_words(text: str) -> np.datetime64:
+    words = re.findall(r"\d+|[^-/.,\s\d]+", text)
+    if not all(word.isdecimal() or word in _IN_ENGLISH for word in words):
+        return _NO_DATE
+    english = " ".join(_IN_ENGLISH.get(word, word) for word in words)
+    if not (_IN_WORDS.fullmatch(english) or _MONTH_IN_WORDS.fullmatch(english)):
+        return _NO_DATE
     try:
-        return (dt.date(century + int(year), int(month), int(day)) - _EPOCH).days
+        return np.datetime64(_PARSER.parse(english, default=dt.datetime(2000, 1, 1)), "us")
     except (ValueError, OverflowError):
-        return np.nan
+        return _NO_DATE
 
 
-def _seconds(text: str) -> float:
-    """Seconds since midnight in UTC, or NaN."""
-    if not (found := re.fullmatch(_TIME, text)):
-        return np.nan if text else 0
-    hour, minute, second, half, zone, sign, zone_hours, zone_minutes = found.groups("")
-    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    if int(hour) > 24 or int(minute) > 59:
-        return np.nan
-    offset = int(zone_hours or 0) * 60 + int(zone_minutes or 0)
-    minutes = (hours - _ZONES.get(zone, 0)) * 60 + int(minute) + (offset if sign == "-" else -offset)
-    return minutes * 60 + float(second.replace(",", ".") or 0)
+def _date(year: int, month: int, day: int) -> np.datetime64:
+    try:
+        return np.datetime64(dt.date(year, month, day), "us")
+    except ValueError:
+        return _NO_DATE

@@ -2,210 +2,186 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from ._numbers import NUMBER, read_numbers
-from ._text import MISSING, PLACEHOLDER, SPACES, Distinct, as_text, clean, matches
+from .._notes import InputError, Note, Remedy
+from ._footer import count_footer
+from ._grid import NO_VALUE, VALUE, Grid, match, numeric_columns
+from ._header import Header, find_header
+from ._text import QUOTED_LENGTH, cell_text
 
-_VALUE = rf"{NUMBER}|\d+[-/.:]\d+[-/.:]\d.*"
-_TOTAL = (
-    r"(grand |sub-? ?)?(totals?|totaal|totale|sum|summe|gesamt(summe|ergebnis)?|average|mean|count)"
-    r"( général| general)?\W*(\d+ \w+\W*)?"
-)
-_HEAD, _TAIL = 100, 10
+PEEKED_ROWS = 20  # of each block between empty lines, to see whether it is a table
+PEEKED_BLOCKS = 25  # at each end of the file
 
 
-def find_table(
-    grid: pd.DataFrame, header_row: int | None, footer_rows: int | None, *, delimited: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table's cells as written, under their names, and sentences on what was left out."""
-    filled = np.array([_filled(column) for _, column in grid.items()], bool).T
-    if not filled.any():
-        raise ValueError("the file is empty")
-    rows = filled.any(axis=1)
-    grid, filled, notes = grid[rows], filled[rows], []
-    if header_row is None:
-        start = _find_header(grid.iloc[:_HEAD]) + 1
-        if start > 1:
-            notes.append(
-                f"The column names are on line {grid.index[start - 1]}, and what stands above was skipped "
-                f"({_quote(grid.iloc[0])}). To choose another line, use header_row=1."
-            )
-    elif header_row and header_row not in grid.index:
-        raise ValueError(f"header_row={header_row} is an empty line, or lies beyond the end of the file")
-    else:
-        start = int(np.searchsorted(grid.index, header_row, side="right"))
-    names = _texts(grid.iloc[[start - 1]])[0] if start else np.full(grid.shape[1], "")
-    written = grid.iloc[start - 1].notna().sum() if start else grid.iloc[0].notna().sum()
-    body, filled = grid.iloc[start:], filled[start:]
+@dataclass
+class Layout:
+    table: pd.DataFrame  # the cells as written, under tidy names
+    header: list[str]  # the names as written
+    positions: list[int]  # of the columns in the file
+    notes: list[Note]
 
-    if footer_rows is None and (footer_rows := _count_footer(body, filled)):
-        notes.append(
-            f"From line {body.index[-footer_rows]} on ({_quote(body.iloc[-footer_rows])}) the file holds "
-            "totals or remarks, which were left out. To keep them as rows, use footer_rows=0."
-        )
-    keep = np.arange(len(body)) < len(body) - (footer_rows or 0)
-    if header_row is None and _starts_with_units(body):
-        notes.append(
-            f"Line {body.index[0]} ({_quote(body.iloc[0])}) holds units, and was left out. "
-            f"To keep it as a row, use header_row={grid.index[start - 1]}."
-        )
-        keep[0] = False
-    if start and (names != "").sum() > 1 and (repeats := _repeats(body, grid.iloc[start - 1])).any():
-        notes.append(f"Line {body.index[repeats][0]} repeats the column names; such lines were left out.")
-        keep &= ~repeats
-    body, filled = body[keep], filled[keep]
-    if body.empty:
+
+def find_table(grid: Grid, header_row: int | None, footer_rows: int | None, *, delimited: bool) -> Layout:
+    if footer_rows:
+        grid = grid[: max(len(grid) - footer_rows, 1)]
+    _refuse_two_tables(grid, header_row)
+    header = find_header(grid) if header_row is None else _given_header(grid, header_row)
+    notes = list(header.notes)
+    if header_row is None and header.first:
+        text = f"The column names are on line {grid.line(header.first)}, and what stands above was skipped."
+        notes.insert(0, Note(text, remedies=(Remedy("header_row", grid.line(0), "To choose another line"),)))
+
+    body = grid[header.end :]
+    if not delimited:
+        body = _without_stray_cells(body, header, notes)
+    if footer_rows is None:
+        body = _without_footer(body, notes)
+    if np.count_nonzero(header.names) > 1:
+        body = _without_repeats(body, grid[header.first : header.end], notes)
+    if not len(body):
         raise ValueError("the file has column names but no rows")
     if delimited:
-        notes += _check_lengths(body, filled, written)
-    if (totals := body.iloc[:, filled.any(axis=0).argmax()].isin(["Subtotal", "Total", "TOTAL"])).any():
-        notes.append(f"Line {totals.idxmax()} may be a total, but was kept as a row. Delete it if it is one.")
+        written = grid.cells.iloc[header.first : max(header.end, 1)].notna().sum(axis="columns")
+        notes += _check_lengths(body, written.max())
+    notes += _totals_between(body)
 
-    used = np.flatnonzero((names != "") | filled.any(axis=0))
-    labels = [" ".join(names[at].split()) or f"column {at + 1}" for at in used]
-    check_names(labels)
-    if delimited and len(labels) == 1 and re.search("[,;|]| .+ ", labels[0]):
-        notes.append(
-            f"The file was read as one column, {labels[0][:40]!r}. If it has more, name what stands between "
-            "them, as in separator=' ', and put no quotation marks around whole lines."
+    used = np.flatnonzero((header.names != "") | body.filled.any(axis=0))
+    positions = grid.cells.columns[used].tolist()
+    names = [" ".join(name.split()) for name in header.names[used]]
+    names = [name or f"column {position + 1}" for name, position in zip(names, positions, strict=True)]
+    check_names(names)
+    if delimited and len(names) == 1 and re.search("[,;|]| .+ ", names[0]):
+        text = (
+            f"The file was read as one column, {names[0][:QUOTED_LENGTH]!r}. "
+            "If it has more, put no quotation marks around whole lines."
         )
-    return body.iloc[:, used].set_axis(labels, axis=1).reset_index(drop=True), notes
+        notes.append(Note(text, remedies=(Remedy("separator", " ", "If spaces stand between them"),)))
+    table = body.cells.iloc[:, used].set_axis(names, axis="columns").reset_index(drop=True)
+    return Layout(table, _as_written(grid, header, used, names), positions, notes)
 
 
-def check_names(names: list[str]) -> None:
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
+def check_names(names: Sequence[str]) -> None:
+    twice = [name for name, count in Counter(names).items() if count > 1]
+    if twice:
         raise ValueError(f"the file has duplicate column names: {twice[0]!r} stands twice; rename one")
 
 
-def _filled(column: pd.Series) -> np.ndarray:
-    if column.dtype == object:
-        return np.array([cell is not None and bool(str(cell).strip(SPACES)) for cell in column])
-    return pc.binary_length(pc.utf8_trim(pa.array(column), SPACES)).fill_null(0).to_numpy() > 0
+def _given_header(grid: Grid, header_row: int) -> Header:
+    if header_row == 0:
+        return Header(0, 0, np.full(grid.cells.shape[1], "", object), [])
+    if header_row not in grid.cells.index:
+        text = f"line {header_row} is empty, or lies beyond the end of the file, and holds no column names."
+        raise InputError(text, remedies=(Remedy("header_row", grid.line(0), "For the first line"),))
+    row = grid.cells.index.get_loc(header_row)
+    return Header(row, row + 1, grid[row : row + 1].texts()[0], [])
 
 
-def _texts(rows: pd.DataFrame) -> np.ndarray:
-    cells = list(map(as_text, rows.to_numpy(object, na_value="").ravel()))
-    return clean(pa.array(cells, pa.string())).to_numpy(zero_copy_only=False).reshape(rows.shape)
+def _as_written(grid: Grid, header: Header, used: np.ndarray, names: list[str]) -> list[str]:
+    """Each name as its own cell has it, unless it was made up or joined."""
+    own = grid[header.first : header.first + 1]
+    is_own = (own.texts()[0] == header.names) & (header.names != "")
+    cells = own.cells.iloc[0].tolist()
+    return [cell_text(cells[j]) if is_own[j] else name for j, name in zip(used, names, strict=True)]
 
 
-def _match(texts: np.ndarray, pattern: str) -> np.ndarray:
-    return matches(pa.array(texts.ravel(), pa.string()), pattern).reshape(texts.shape) & (texts != "")
+def _refuse_two_tables(grid: Grid, header_row: int | None) -> None:
+    if header_row:
+        grid = grid[grid.cells.index >= header_row]
+    edges = np.unique([0, *np.flatnonzero(grid.after_blank), len(grid)])
+    blocks = [(start, end) for start, end in zip(edges[:-1], edges[1:], strict=True) if end - start > 1]
+    if len(blocks) < 2:
+        return
+    first = None
+    first_names = np.empty(0)
+    for start, end in sorted({*blocks[:PEEKED_BLOCKS], *blocks[-PEEKED_BLOCKS:]}):
+        texts = grid[start:end][:PEEKED_ROWS].texts()
+        if np.count_nonzero(texts[0]) < 2 or match(texts[0], f"{VALUE}|{NO_VALUE}").any():
+            continue
+        heads_numbers = (numeric_columns(texts[1:]) & (texts[0] != "")).any()
+        is_even = len(texts) > 2 and ((texts != "") == (texts[0] != "")).all()
+        if first is None:
+            # Two rows may be a block of titles, such as "Region, North".
+            if len(texts) > 2 and (heads_numbers or is_even) and not match(texts[:, 0], ".*:").any():
+                first = start
+                first_names = texts[0]
+            continue
+        has_other_shape = is_even and np.count_nonzero(texts[0]) != np.count_nonzero(first_names)
+        if (heads_numbers or has_other_shape) and not (texts[0] == first_names).all():
+            raise InputError(
+                f"the file holds two tables, from line {grid.line(first)} ({grid.quote(first)}) "
+                f"and from line {grid.line(start)} ({grid.quote(start)}); save each in a file of its own.",
+                remedies=(
+                    Remedy("footer_rows", int(len(grid) - start), "To read the first"),
+                    Remedy("header_row", grid.line(start), "To read the second"),
+                ),
+            )
 
 
-def _quote(row: pd.Series) -> str:
-    return repr(" ".join(_texts(row.to_frame().T)[0]).strip()[:40].strip())
+def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
+    """A sheet's rows that have nothing under any name."""
+    is_stray = ~body.filled[:, header.names != ""].any(axis=1)
+    is_stray &= ~body.filled[:, body.filled[~is_stray].any(axis=0)].any(axis=1)
+    if not is_stray.any() or is_stray.all():
+        return body
+    first = body.line(is_stray.argmax())
+    text = (
+        f"Rows that hold only cells outside the table were left out ({is_stray.sum():,}, first row {first})."
+    )
+    notes.append(Note(text))
+    return body[~is_stray]
 
 
-def _find_header(head: pd.DataFrame) -> int:
-    """The position of the row of names: the fullest row of words at the top."""
-    texts = _texts(head)
-    filled, values = texts != "", _match(texts, _VALUE)
-    counts, width = filled.sum(axis=1), (filled.mean(axis=0) > 0.1).sum()
-    numeric = 2 * values[len(head) // 2 :].sum(axis=0) > filled[len(head) // 2 :].sum(axis=0)
-    words = ~(values | (_match(texts, f"{MISSING}|{PLACEHOLDER}") & numeric)).any(axis=1)
-    wide = 2 * counts > min(width, counts.max())
-    wide[:-1] &= ~(_match(texts[:-1, 0], "# .*") & words[1:])  # a comment, unlike the name "# of calls"
-    after_gap = np.diff(head.index, prepend=head.index[0]) > 1
-    first_full = int(np.minimum(counts * wide, width).argmax())
-    candidates = [at for at in range(first_full + 1) if wide[at]] or [0]
-    if numeric.any():
-        # A block such as "Region, North" may be as wide as the table; an empty line sets it off.
-        above_values = np.flatnonzero((wide & words & after_gap & (filled & numeric).any(axis=1))[:_TAIL])
-        candidates += list(above_values[:1])
-    else:  # among words alone, a fuller row is as likely to be data
-        candidates = [at for at in candidates if at == candidates[0] or after_gap[at]]
-    header = max(candidates, key=lambda at: (words[at], counts[at], after_gap[at]))
-    labels = texts[header][numeric & filled[header]]
-    if len(labels) and values[header][numeric & filled[header]].all() and not _is_series(labels):
-        raise ValueError(
-            f"line {head.index[header]} ({_quote(head.iloc[header])}) looks like data, not column names; use "
-            f"header_row=0 if the file has no names, header_row={head.index[header]} if these are the names, "
-            "or separator=';' if it has one column, with decimal commas"
-        )
-    return int(header)
+def _without_footer(body: Grid, notes: list[Note]) -> Grid:
+    count = count_footer(body)
+    if count:
+        text = f"From line {body.line(-count)} on, the file holds totals or remarks, which were left out."
+        notes.append(Note(text, remedies=(Remedy("footer_rows", 0, "To keep them as rows"),)))
+    return body[: len(body) - count]
 
 
-def _is_series(labels: np.ndarray) -> bool:
-    """Whether values are names all the same: years, months, or 0, 1, 2."""
-    periods = all(_match(labels, r"(?:19|20)\d\d(?:-\d\d-\d\d)?")) and all(labels[:-1] < labels[1:])
-    return len(labels) > 1 and (periods or list(labels) == [str(at) for at in range(len(labels))])
+def _without_repeats(body: Grid, header: Grid, notes: list[Note]) -> Grid:
+    """Rows that are the header again, as where two exports were joined."""
+    repeats = np.zeros(len(body), bool)
+    for _, row in header.cells.iterrows():
+        same = np.ones(len(body), bool)
+        for position, name in row.dropna().items():
+            if same.any():
+                same &= (body.cells[position] == name).to_numpy(bool, na_value=False)
+        repeats |= same
+    if not repeats.any():
+        return body
+    notes.append(Note(f"Line {body.line(repeats.argmax())} repeats the header; such lines were left out."))
+    return body[~repeats]
 
 
-def _starts_with_units(body: pd.DataFrame) -> bool:
-    """Whether the first row has words such as EUR, (kg) or --- over the numbers, and little else."""
-    texts = _texts(body.iloc[:_TAIL])
-    if len(texts) < 3:
-        return False
-    values, dashes = _match(texts, _VALUE), _match(texts[0], "-+")
-    words = dashes | (texts[0] != "") & ~_match(texts[0], f"{MISSING}|{PLACEHOLDER}")
-    numeric = values[1:].mean(axis=0) > 0.5
-    elsewhere = words & ~dashes & ~numeric & ~_match(texts[0], r"[(\[].*|(?i:text|string)")
-    return bool((words & numeric).any() and not values[0].any() and not elsewhere.any() and len(words) > 1)
-
-
-def _count_footer(body: pd.DataFrame, filled: np.ndarray) -> int:
-    """How many rows at the end are totals or remarks."""
-    count = 0
-    while count < min(_TAIL, len(body) - 1) and _ends_in_footer(body.iloc[: len(body) - count], filled):
-        count += 1
-    return count if count < _TAIL else 0
-
-
-def _ends_in_footer(body: pd.DataFrame, filled: np.ndarray) -> bool:
-    last = len(body) - 1
-    where, usual = np.flatnonzero(filled[last]), (filled[:_HEAD].mean(axis=0) > 0.5).sum()
-    cells, above = _texts(body.iloc[[last], where])[0], _texts(body.iloc[: min(last, _HEAD), where[:1]])
-    values = _match(cells, f"{_VALUE}|{PLACEHOLDER}|=.*")
-    if values.all():
-        return len(where) < usual and _adds_up(body.iloc[:, where])
-    if re.fullmatch(_TOTAL, cells[0], re.IGNORECASE) and values[1:].all():
-        return cells[0] not in above
-    if re.search(rf"(?i)\b{_TOTAL}", cells[0]) and values.any() and _adds_up(body.iloc[:, where[values]]):
-        return True
-    if values[0] or 2 * len(where) > usual:
-        return False
-    # A customer of whom only the name is known is no remark, so ask for another sign.
-    gaps = np.diff(body.index) > 1
-    unlike = " " in cells[0] and not _match(above, ".* .*").any()
-    prose = unlike or re.search(r"^[#*(©`-]|: |( .+){3}", cells[0])
-    return bool((gaps[-3:].any() and gaps.mean() < 0.5) or (len(where) == 1 and prose))
-
-
-def _adds_up(block: pd.DataFrame) -> bool:
-    """Whether the last row is the sum of the others in the block's last column."""
-    cells = Distinct.of(block.iloc[:, -1])
-    for decimal in ".,":
-        values = np.append(read_numbers(cells.texts, decimal), np.nan)[cells.codes]
-        if (values[:-1] > 0).sum() > 2 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4):
-            return True
-    return False
-
-
-def _repeats(body: pd.DataFrame, header: pd.Series) -> np.ndarray:
-    """Which rows are the header again, as where two exports were joined."""
-    same = np.ones(len(body), bool)
-    for at, name in header.dropna().items():
-        if same.any():
-            same &= (body[at] == name).to_numpy(bool, na_value=False)
-    return same
-
-
-def _check_lengths(body: pd.DataFrame, filled: np.ndarray, width: int) -> list[str]:
-    lengths = body.notna().to_numpy().sum(axis=1)
-    if (long := filled[:, width:].any(axis=1)).any():
-        raise ValueError(
-            f"line {body.index[long][0]} has {lengths[long][0]} cells, but there are {width} column names; "
-            "put quotation marks around a cell that holds the separator, or name another, as in separator=';'"
+def _check_lengths(body: Grid, width: int) -> list[Note]:
+    lengths = body.cells.notna().to_numpy().sum(axis=1)
+    is_long = body.filled[:, width:].any(axis=1)
+    if is_long.any():
+        row = is_long.argmax()
+        raise InputError(
+            f"line {body.line(row)} has {lengths[row]} cells, but there are {width} column names; "
+            "put quotation marks around a cell that holds the separator.",
+            remedies=(Remedy("separator", ";", "To name another separator"),),
         )
     if (lengths == lengths[0]).all() and lengths[0] >= width:
         return []
-    odd = lengths != width
-    return [
-        f"Not every line has {width} cells ({odd.sum():,} in all, first line {body.index[odd][0]}). "
+    is_odd = lengths != width
+    text = (
+        f"Not every line has {width} cells ({is_odd.sum():,} in all, first line {body.line(is_odd.argmax())}). "
         "Cells that a line lacks were taken to be its last, and counted as missing."
-    ]
+    )
+    return [Note(text)]
+
+
+def _totals_between(body: Grid) -> list[Note]:
+    first_column = body.cells.iloc[:, body.filled.any(axis=0).argmax()]
+    is_total = first_column.isin(["Subtotal", "Total", "TOTAL"])
+    if not is_total.any():
+        return []
+    return [Note(f"Line {is_total.idxmax()} may be a total, but was kept as a row. Delete it if it is one.")]

@@ -1,13 +1,37 @@
-"""A table's text to values, once."""
+"""A table's text to values, by a rule for each column. A rule is plain data, learnt once and applied again.
 
-from collections.abc import Mapping
+`kind` is number, date, duration, boolean, text or other. Where they apply: `decimal` or `dayfirst` settles
+values that read both ways, and `firm` says that this overruled the custom; `unit` is a currency or %; `codes`
+are the user's codes for missing; `missing` and `digits` tidy text; `file` is how the file was opened.
+"""
+
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import infer_dtype, is_object_dtype, is_scalar
 
 from .._notes import Note
-from ._convert import Rules, apply_rules, learn_rules
+from ._column import Rule, TextColumn
+from ._conventions import CONVENTIONS, Clues, settle, uses_second
+from ._missing import codes_by_column, mask_codes
+from ._text import MISSING, as_arrow, clean, matches
+
+Rules = dict[Hashable, Rule]
+
+# What `infer_dtype` calls a column, and the kind that it is stored as.
+_STORED = {
+    "integer": "number",
+    "floating": "number",
+    "boolean": "boolean",
+    "datetime64": "date",
+    "timedelta64": "duration",
+    "string": "text",
+}
+# Python objects that are read through their text, as a workbook's cells are.
+_CELLS = {*_STORED, "empty", "mixed", "mixed-integer", "mixed-integer-float", "decimal"}
+_CELLS |= {"date", "datetime", "time", "timedelta"}
 
 
 @dataclass(frozen=True)
@@ -20,19 +44,84 @@ class Parsed:
 
 
 def parse(
-    X: pd.DataFrame | Parsed,
+    frame: pd.DataFrame,
     *,
-    rules: Mapping[Any, Any] | None = None,
+    rules: Mapping[Any, Rule] | None = None,
     types: Mapping[Any, Any] | None = None,
     missing: Any = None,
+    clues: Clues | None = None,
 ) -> Parsed:
-    """Read the columns that `rules` names or, without rules, all."""
-    if isinstance(X, Parsed):
-        return X
-    used = learn_rules(X, types=types) if rules is None else dict(rules)
-    frame, texts = apply_rules(X, used)
-    return Parsed(frame, used, as_notes(texts, frame))
+    """Read the columns that `rules` names or, without rules, all. An empty rule is learnt from the column."""
+    clues = clues or Clues()
+    codes = codes_by_column(missing, frame.columns)
+    comma_in_doubt = clues.separator == "," and clues.decimal is None
+    typed = dict(frame.items())
+    used: Rules = {}
+    text_columns = []
+    for name, column in frame.items():
+        if rules is not None and name not in rules:
+            continue
+        rule = dict(rules[name]) if rules is not None else {}
+        if name in codes:
+            rule["codes"] = list(dict.fromkeys([*rule.get("codes", []), *codes[name]]))
+        stored = stored_kind(column)
+        used[name] = {"kind": stored} | rule
+        if _needs_no_reading(column, stored, used[name]["kind"]):
+            typed[name] = _as_it_is(column, rule)
+            continue
+        declared = (types or {}).get(name)
+        if "kind" not in rule and _keeps_text(declared):
+            rule["kind"] = "text"
+        insist = isinstance(declared, str) and declared in ("interval", "ratio")
+        text_columns.append(TextColumn(name, column, rule, insist=insist, comma_in_doubt=comma_in_doubt))
+
+    for kind in CONVENTIONS:
+        settle(text_columns, kind, clues)
+    placeholders = {text for own in text_columns if own.kind != "text" for text in own.placeholders()}
+    for own in text_columns:
+        if own.kind == "text" and not (rules and rules[own.name]):
+            own.learn_text_rule(placeholders)
+        typed[own.name] = pd.Series(own.finish(second_convention=uses_second(own)), frame.index)
+        used[own.name] = own.rule
+
+    # By position, so that neither repeated row labels nor names that are tuples get aligned.
+    by_position = {position: column.array for position, column in enumerate(typed.values())}
+    table = pd.DataFrame(by_position, frame.index, copy=False).set_axis(frame.columns, axis="columns")
+    return Parsed(table, used, [note for own in text_columns for note in own.notes])
 
 
-def as_notes(texts: list[str], frame: pd.DataFrame) -> list[Note]:
-    return [Note(text, next((n for n in frame if text.startswith(f"Column {n!r} ")), None)) for text in texts]
+def stored_kind(column: pd.Series) -> str:
+    values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
+    inferred = infer_dtype(values)
+    if not is_object_dtype(values):
+        return _STORED.get(inferred, "other")
+    if inferred not in _CELLS:
+        return "other"
+    has_lists = inferred.startswith("mixed") and not all(map(is_scalar, values))
+    return "other" if has_lists else "text"
+
+
+def _keeps_text(declared: Any) -> bool:
+    if isinstance(declared, str):
+        return declared in ("nominal", "ignore")
+    return declared is not None  # a list of levels, or the value that means present
+
+
+def _needs_no_reading(column: pd.Series, stored: str, wanted: str) -> bool:
+    if "other" in (stored, wanted) or (stored, wanted) == ("boolean", "number"):
+        return True
+    if stored != wanted:
+        return False
+    if stored != "text":
+        return True
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    # Categories keep their order, unless a file of them would be read differently.
+    levels = as_arrow([str(level) for level in column.cat.categories])
+    return clean(levels).equals(levels) and not matches(levels, MISSING).any()
+
+
+def _as_it_is(column: pd.Series, rule: Rule) -> pd.Series:
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_convert(None)
+    return mask_codes(column, rule["codes"]) if rule.get("codes") else column

@@ -1,6 +1,8 @@
 """The distinct values of a column as clean text, so that each is looked at once."""
 
 import datetime as dt
+import re
+import unicodedata
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
@@ -12,9 +14,17 @@ import pyarrow.compute as pc
 
 SPACES = "\0 \t\r\n\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 # Missing in any column. Case counts: Nan and Null are people's names.
-MISSING = r"|\?|[Nn]/[Aa]|NULL|null|\(null\)|NaN|nan|NaT|<NA>|\\N|#N/A|#NV|#[A-Z/0]+[!?]"
+MISSING_WORDS = ("", *[r"?", r"N/A", r"n/a", r"N/a", r"n/A", r"NULL", r"null", r"(null)", r"NaN", r"nan", r"NaT", r"<NA>", r"\N", r"#N/A", r"#NV"])
+MISSING = "|".join([*map(re.escape, MISSING_WORDS), "#[A-Z/0]+[!?]"])  # and a spreadsheet's errors
 # Missing among numbers or dates, but possibly a category among words.
 PLACEHOLDER = r"(?i:n\.?[ad]\.?|k\.a\.|none|nil|null|nan|missing|unknown|\(?blank\)?|[-–—.?]+|0000-00-00.*)"
+# A spreadsheet runs what starts so as a formula.
+FORMULA = r"(?s:(?:[\s\p{Z}]*[-+=@＝＋－＠]|[\t\r]).*)"
+EXACT_FLOATS = 1e15  # below this, a float holds every whole number
+QUOTED_LENGTH = 40  # characters of a cell in a message
+
+_NEEDS_NO_CLEANING = r"[ -&(-<>-~][ -~]*|"  # printable ASCII that starts with neither ' nor =
+_FULL_WIDTH_NUMBER = re.compile(r"[！-～\d.,]+")  # from East Asian keyboards
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -24,25 +34,51 @@ def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
-def as_text(cell: Any) -> str:
-    """A typed cell as a plain CSV file would hold it."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+def subset(texts: pa.Array, which: np.ndarray) -> pa.Array:
+    """`texts[which]`. Older versions of pyarrow take no numpy mask."""
+    return texts.filter(pa.array(which, pa.bool_()))
+
+
+def as_arrow(texts: Any) -> pa.Array:
+    """One array of text, with nulls where values are missing."""
+    array = pa.array(texts, pa.large_string(), from_pandas=True)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def cell_text(cell: Any) -> str:
+    """A typed cell as a plain CSV file would hold it. A missing value turns 1 into 1.0, so both are "1".
+
+    >>> cell_text(1.0), cell_text(dt.datetime(2024, 1, 31)), cell_text(dt.timedelta(hours=26))
+    ('1', '2024-01-31', '1 days 02:00:00')
+    """
+    if isinstance(cell, float | np.floating) and float(cell).is_integer() and abs(cell) < EXACT_FLOATS:
         return str(int(cell))
     if isinstance(cell, dt.datetime):
         return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, dt.timedelta):
+        return str(pd.Timedelta(cell))
     return str(cell)
 
 
 def clean(texts: pa.Array) -> pa.Array:
     """Drop what nobody sees in a spreadsheet: stray spaces, and the guards in ="01234" and '01234."""
     texts = pc.utf8_trim(texts, SPACES)
-    if matches(texts, r"[ -&(-<>-~][ -~]*|").all():
+    if pc.any(pc.match_substring(texts, "_x000D_")).as_py():  # a workbook's spelling of a carriage return
+        texts = pc.utf8_trim(pc.replace_substring_regex(texts, "_x000D_\n?", "\n"), SPACES)
+    is_odd = ~matches(texts, _NEEDS_NO_CLEANING)
+    if not is_odd.any():
         return texts
-    if (wide := matches(texts, "[！-～\\d.,]+")).any():  # full-width digits, from East Asian keyboards
-        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
-    texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\r\n", "\n")
-    texts = pc.replace_substring_regex(texts, "[\u00a0\u2007\u2009\u202f]", " ")
-    return pc.replace_substring_regex(texts, r"""^="(.*)"$|^'([-+=@].*|[\d.,]+)$""", r"\1\2")
+    odd = pc.replace_substring_regex(subset(texts, is_odd), rf"^'({FORMULA}|[\d.,]+)$", r"\1")
+    odd = pc.replace_substring_regex(pc.utf8_trim(odd, SPACES), r'^="(.*)"$', r"\1")
+    odd = pc.replace_substring_regex(odd, "\r\n?", "\n")
+    odd = pc.replace_substring_regex(odd, "[\u00a0\u2007\u2009\u202f]", " ")
+    composed = pa.array(map(_composed, odd.to_pylist()), texts.type)
+    return pc.replace_with_mask(texts, pa.array(is_odd), composed)
+
+
+def _composed(text: str) -> str:
+    # By Python, since pyarrow 16 to 25 decompose when asked to compose.
+    return unicodedata.normalize("NFKC" if _FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text)
 
 
 @dataclass
@@ -60,18 +96,27 @@ class Distinct:
         typed = np.zeros(len(values), bool)
         if not isinstance(values.dtype, pd.StringDtype):
             typed = np.array([isinstance(value, Number) for value in values], bool)
-            values = [as_text(value) for value in values]
-        texts = pa.array(values, pa.large_string())
-        texts = clean(texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts)
-        return cls(texts, codes, np.bincount(codes + 1)[1:], typed).without(MISSING)
+            values = [cell_text(value) for value in values]
+        counts = np.bincount(codes + 1, minlength=len(values) + 1)[1:]
+        distinct = cls(clean(as_arrow(values)), codes, counts, typed)
+        return distinct.without(distinct.matches(MISSING))
 
-    def without(self, pattern: str) -> "Distinct":
-        """The same column, with whatever matches the pattern missing."""
-        keep = ~matches(self.texts, pattern)
-        if keep.all():
+    def matches(self, pattern: str) -> np.ndarray:
+        return matches(self.texts, pattern)
+
+    def without(self, which: np.ndarray) -> "Distinct":
+        """The same column, with some of its texts missing."""
+        if not which.any():
             return self
-        codes = np.append(np.where(keep, keep.cumsum() - 1, -1), -1)[self.codes]
-        return Distinct(self.texts.filter(keep), codes, self.counts[keep], self.typed[keep])
+        kept = ~which
+        new_codes = np.where(kept, kept.cumsum() - 1, -1)
+        codes = np.append(new_codes, -1)[self.codes]
+        return Distinct(subset(self.texts, kept), codes, self.counts[kept], self.typed[kept])
+
+    def share(self, which: np.ndarray) -> float:
+        """The share of the filled cells that hold one of these texts."""
+        return float(self.counts[which].sum() / max(self.counts.sum(), 1))
 
     def examples(self, which: np.ndarray, most: int = 3) -> str:
-        return ", ".join(repr(text[:40]) for text in self.texts.filter(which)[:most].to_pylist())
+        texts = subset(self.texts, which)[:most].to_pylist()
+        return ", ".join(repr(text[:QUOTED_LENGTH]) for text in texts)

@@ -1,34 +1,83 @@
-"""Typed cells as text that `parse` reads back to the same values."""
+"""A file's rows with their segments, as a CSV file that reads back the same and is safe in a spreadsheet."""
 
-import numpy as np
+import csv
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._notes import Note
+from ._cells import Cells
 from ._numbers import NUMBER
-from ._text import as_text, matches
+from ._parse import Rules
+from ._text import FORMULA, as_arrow, cell_text, matches, subset
 
 
-def column_texts(column: pd.Series) -> pa.Array:
-    """Each cell as a plain CSV file would hold it; a missing value is the empty text.
+def write_labelled(cells: Cells, rules: Rules, added: pd.DataFrame, path: Path) -> list[Note]:
+    """Write the cells as they were written, then the added columns. Returns notes on renamed columns."""
+    header = list(cells.header)
+    notes = []
+    for position, name in enumerate(cells.table):
+        if name in added:
+            spare = spare_name(name, cells.table.columns)
+            header[position] = spare
+            notes.append(Note(f"The input's own column {name!r} is kept as {spare!r}."))
 
-    >>> column_texts(pd.Series([1234567890123456789, None], dtype="Int64")).to_pylist()
-    ['1234567890123456789', '']
-    """
-    if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iuf":
-        texts = pa.array(column, from_pandas=True).cast(pa.large_string())
-    else:
-        cells = column.astype(object).map(as_text, na_action="ignore")
-        texts = pa.array(cells, pa.large_string(), from_pandas=True)
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.combine_chunks()
-    return texts.fill_null("")
+    columns = [_texts(column, rules.get(name, {}).get("decimal")) for name, column in cells.table.items()]
+    columns += [_texts(column, None) for _, column in added.items()]
+    names = _guarded(as_arrow([*header, *added]))
+    columns = [_guarded(texts) for texts in columns]
+    # Excel shows accents only after a byte-order mark. It also tells `predict` that an encoding is over.
+    is_ascii = all(pc.all(pc.string_is_ascii(texts)).as_py() for texts in (names, *columns))
+    had_encoding = any("encoding" in rule.get("file", {}) for rule in rules.values())
+    # Unquoted, a spreadsheet may split a cell at these too, and run what follows.
+    may_be_split = any(matches(texts, r"(?s).*[;\t\r].*").any() for texts in (names, *columns))
+    table = pd.DataFrame({j: pd.array(texts, "string[pyarrow]") for j, texts in enumerate(columns)})
+    table.to_csv(
+        path,
+        sep="\t" if path.suffix.lower() == ".tsv" else ",",
+        header=names.to_pylist(),
+        index=False,
+        encoding="utf-8" if is_ascii and not had_encoding else "utf-8-sig",
+        lineterminator="\n",
+        quoting=csv.QUOTE_ALL if may_be_split else csv.QUOTE_MINIMAL,
+        compression=None,
+    )
+    return notes
 
 
-def are_plain_numbers(texts: pa.Array) -> np.ndarray:
-    """Which texts are a number or a dash, and so no formula, although they may start with a sign.
+def spare_name(name: str, taken: Collection[Any]) -> str:
+    """For an input column whose own name is needed for a result."""
+    spare = f"{name}_input"
+    while spare in taken:
+        spare += "_"
+    return spare
 
-    >>> are_plain_numbers(pa.array(["-1.234,5 €", "-", "-1+1"])).tolist()
-    [True, True, False]
-    """
-    return matches(pc.utf8_trim_whitespace(texts), f"{NUMBER}|-*")
+
+def _texts(column: pd.Series, decimal: str | None) -> pa.Array:
+    """Each cell as a plain CSV file would hold it, with the empty text where it is missing."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return as_arrow(column).fill_null("")
+    if column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype):
+        return as_arrow(pa.array(column, from_pandas=True).cast(pa.large_string())).fill_null("")
+
+    def written(cell: object) -> str:
+        # A stored 1.234, among texts with a decimal comma, would come back as a thousand.
+        return (
+            cell_text(cell).replace(".", ",") if decimal == "," and type(cell) is float else cell_text(cell)
+        )
+
+    return as_arrow(column.astype(object).map(written, na_action="ignore")).fill_null("")
+
+
+def _guarded(texts: pa.Array) -> pa.Array:
+    """With ' before whatever a spreadsheet would run. A negative number or a dash is no formula."""
+    is_formula = matches(texts, FORMULA)
+    is_formula[is_formula] = ~matches(pc.utf8_trim_whitespace(subset(texts, is_formula)), f"{NUMBER}|-*")
+    if not is_formula.any():
+        return texts
+    guarded = pc.replace_substring_regex(subset(texts, is_formula), "(?s)^(.+)$", r"'\1")
+    return pc.replace_with_mask(texts, pa.array(is_formula), guarded)

@@ -1,107 +1,202 @@
-"""What `clusterlib segment` and `clusterlib predict` do."""
+"""What `clusterlib segment`, `predict`, `report` and `sql` do."""
 
 import argparse
-import re
 import sys
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from .._describe import show_count
+from .._notes import InputError, Note, Remedy
 from .._output import whole_file, whole_files
-from .._reading import convert, read_cells
-from ..segments import load_segmentation, segment
-from ._flags import column_options, with_flags
-from ._labelled_csv import write_labelled
+from .._reading import Cells, Parsed, read_cells, write_labelled
+from ..segments import Segmentation, load_segmentation
+from ..segments._prepare import prepare
+from ..segments._rows import Labelled
+from ..segments._segment import numbers_of_segments, segment_prepared
+from ._console import show, show_step, warn
+from ._flags import column_options
+from ._remedies import as_flag
+
+DOUBTFUL = 3  # the exit status under --strict
+CONFIDENCE_DECIMALS = 3
 
 _FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
+_WHOLE_NUMBER = r"0|-?[1-9]\d{0,14}"  # which no convention changes, and no spreadsheet rounds
 
 
 def segment_file(arguments: argparse.Namespace) -> None:
+    ks = numbers_of_segments(arguments.clusters, arguments.min_share)
     paths = [arguments.out / name for name in ("segments.csv", "model.json", "report.html")]
-    # The report's draft is left unwritten here, so an older report goes when the new labels come.
-    with whole_files(*paths, inputs=[arguments.file]) as (labels_draft, model_draft, _report_draft):
-        _progress(f"reading {arguments.file.name}")
-        cells = read_cells(arguments.file, **_file_options(arguments))
-        options = column_options(arguments, cells.table.columns)
-        weightless = {name for name, weight in options["feature_weights"].items() if weight == 0}
-        types = options["types"] | dict.fromkeys(weightless - set(options["describe"]), "ignore")
-        frame, _ = cells.typed(types=types, decimal=arguments.decimal, dayfirst=arguments.dayfirst)
-        result = segment(
-            frame,
-            n_clusters=arguments.clusters,
-            min_share=arguments.min_share,
-            random_state=arguments.seed,
-            progress=_progress,
-            **options,
+    failure = None
+    # An older report goes even where no new one is written, since it would describe other labels.
+    with whole_files(*paths, inputs=[arguments.file]) as (labels_draft, model_draft, report_draft):
+        cells = _read(arguments)
+        options = column_options(arguments, cells.table)
+        show_step("preparing the columns")
+        parsed = _parse(cells, options, arguments)
+        result, rows = segment_prepared(
+            prepare(parsed, **options), ks, arguments.min_share, arguments.seed, show_step
         )
-        _progress("writing the labels and the model")
-        notes = [*result.notes, *write_labelled(cells.table, result.labels, labels_draft)]
+
+        show_step("writing the labels and the model")
+        notes = write_labelled(cells, result.reading, _added(result, rows, arguments.details), labels_draft)
         result.save(model_draft)
-    if "segment" in frame and result.columns.loc["segment", "role"] == "clustered":
-        notes.append("If that column holds an earlier result, pass types={'segment': 'ignore'}.")
-    notes = [with_flags(note) for note in notes]
-    _show(["", repr(result), "", *(f"- {note}" for note in notes), ""])
+        if not arguments.no_report:
+            try:
+                _write_report(result, rows, report_draft, arguments.file)
+            except (ValueError, OSError) as error:
+                report_draft.unlink(missing_ok=True)
+                failure = error
 
-    if arguments.no_report:
-        paths.pop()
-    else:
-        from ..segments.report import write_report
+    if "segment" in result.importance.index:
+        notes.append(
+            Note(
+                "Column 'segment' was used.",
+                remedies=(Remedy("types", {"segment": "ignore"}, "If it holds an earlier result"),),
+            )
+        )
+    if (arguments.out / "segments.xlsx").exists():
+        notes.append(Note("segments.xlsx is from an earlier run; `clusterlib report` writes a new one."))
+    show("", repr(result), "", *(f"- {note.render(as_flag)}" for note in [*result._notes(), *notes]), "")
+    if failure:
+        raise OSError(f"{paths[0]} and {paths[1]} are written, but the report is not: {failure}") from failure
+    show(*(f"Wrote {path}" for path in paths if path.exists()))
 
-        _progress("making the report")
-        try:
-            write_report(replace(result, notes=notes), frame, paths[-1], source=arguments.file.name)
-        except (ValueError, OSError) as error:
-            raise OSError(f"{paths[0]} and {paths[1]} are written, but the report is not: {error}") from error
-    _show(f"Wrote {path}" for path in paths)
 
-
-def predict_file(arguments: argparse.Namespace) -> None:
-    if (suffix := arguments.out.suffix.lower()) in (".xlsx", ".xls", ".parquet", ".json"):
+def predict_file(arguments: argparse.Namespace) -> int:
+    suffix = arguments.out.suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip"):
         raise ValueError(f"--out is written as CSV, so it cannot end in {suffix}; end it in .csv or .tsv")
     with whole_file(arguments.out, inputs=[arguments.file, arguments.model]) as draft:
-        model = load_segmentation(arguments.model)
-        rules = {
-            name: rule for name, rule in model.reading.items() if model.columns["role"][name] == "clustered"
-        }
-        _progress(f"reading {arguments.file.name}")
-        like = next((rule["file"] for rule in rules.values() if "file" in rule), None)
-        cells = read_cells(arguments.file, like=like, **_file_options(arguments))
-        frame, _, notes = convert(
-            cells.table.rename(columns=_respelt(cells.table.columns, rules)),
-            rules=rules,
-            separator=cells.opened.get("separator"),
-            decimal=arguments.decimal,
-            dayfirst=arguments.dayfirst,
-        )
-        _progress("labelling every row")
-        labels = model.predict(frame, warn=False)
-        notes = [*cells.notes, *notes, *model.check(frame), *write_labelled(cells.table, labels, draft)]
-    for note in notes:
-        print("clusterlib: warning:", with_flags(note), file=sys.stderr)
-    counts = labels.value_counts()
-    _show(f"{number:>3} {counts.get(number, 0):>9,}  {name}" for number, name in model.names.items())
-    _show([f"Wrote {arguments.out}"])
+        result = load_segmentation(arguments.model)
+        cells, parsed = _read_for(result, arguments, whole=False)
+        show_step("labelling every row")
+        rows = result._label(parsed)
+        doubts = result._doubts(rows)
+        notes = write_labelled(cells, parsed.rules, _added(result, rows, arguments.details), draft)
+    if arguments.strict and result._model.baselines is None:
+        notes.append(Note("The model was saved in format 1, which lacks the data to check for drift."))
+    warn([*cells.notes, *doubts, *notes])
+    counts = np.bincount(rows.labels, minlength=result.n_clusters)
+    show(
+        *(f"{segment:>3} {show_count(counts[segment]):>9}  {name}" for segment, name in result.names.items())
+    )
+    show(f"Wrote {arguments.out}")
+    return DOUBTFUL if arguments.strict and doubts else 0
 
 
-def _respelt(names: Collection[str], wanted: Collection[Any]) -> dict[str, Any]:
-    """The model's name for each column that differs from it only in capitals, spaces or underscores."""
-    spellings = defaultdict(list)
-    for name in names:
-        spellings[re.sub("[ _]", "", name.casefold())].append(name)
-    found = {name: spellings[re.sub("[ _]", "", str(name).casefold())] for name in wanted}
-    return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in wanted}
+def report_file(arguments: argparse.Namespace) -> None:
+    from ..segments._workbook import write_workbook
+
+    result = load_segmentation(arguments.model)
+    names = ["report.html", "segments.xlsx", "segments.csv", "model.json"]
+    paths = [arguments.out / name for name in names]
+    is_in_place = paths[-1].exists() and paths[-1].samefile(arguments.model)
+    if is_in_place and not arguments.name and not arguments.merge:
+        paths.pop()
+    with whole_files(*paths, inputs=[arguments.file, arguments.model]) as drafts:
+        cells, parsed = _read_for(result, arguments, whole=True)
+        parsed = Parsed(_with_whole_numbers(parsed), parsed.rules, parsed.notes)
+        result = _edited(result, parsed, arguments)
+        counted, rows = result._seen_in(parsed, arguments.row_weight)
+        notes = [*cells.notes, *result._doubts(rows)]
+        _write_report(counted, rows, drafts[0], arguments.file)
+        if not arguments.no_workbook:
+            show_step("making the workbook")
+            try:
+                write_workbook(counted, rows, drafts[1], as_flag)
+            except InputError as error:
+                notes.append(Note(f"No workbook was written: {error}."))
+        notes += write_labelled(cells, parsed.rules, _added(result, rows, details=True), drafts[2])
+        for draft in drafts[3:]:
+            result.save(draft)
+    warn(notes)
+    show("", repr(result), "", *(f"Wrote {path}" for path in paths if path.exists()))
 
 
-def _file_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in _FILE_OPTIONS}
+def sql_file(arguments: argparse.Namespace) -> None:
+    query = load_segmentation(arguments.model).to_sql(arguments.table, dialect=arguments.dialect)
+    content = f"{query};\n".encode()  # as bytes, since a console's encoding or line ends could change a level
+    if arguments.out is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+        return
+    with whole_file(arguments.out, inputs=[arguments.model]) as draft:
+        draft.write_bytes(content)
+    show(f"Wrote {arguments.out}")
 
 
-def _progress(step: str) -> None:
-    """Standard error is kept for what went wrong."""
-    _show([f"{step} ..."])
+def _read(arguments: argparse.Namespace, like: Any = None) -> Cells:
+    show_step(f"reading {arguments.file.name}")
+    return read_cells(arguments.file, like=like, **{name: getattr(arguments, name) for name in _FILE_OPTIONS})
 
 
-def _show(lines: Iterable[str]) -> None:
-    encoding = sys.stdout.encoding or "utf-8"  # a console may lack the table's letters
-    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: bool) -> tuple[Cells, Parsed]:
+    rules = result._model.rules(result.reading, whole=whole)
+    if whole and arguments.row_weight:
+        rules = {arguments.row_weight: {"kind": "number"}} | rules
+    cells = _read(arguments, like=rules)
+    return cells, cells.parse_by(rules, decimal=arguments.decimal, dayfirst=arguments.dayfirst)
+
+
+def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace) -> Parsed:
+    """A column that is left out is not read, so that nothing in it can stop the run."""
+    weights = options["feature_weights"] if isinstance(options["feature_weights"], dict) else {}
+    types = options["types"] | {name: "ignore" for name, weight in weights.items() if weight == 0}
+    types = {
+        name: kind for name, kind in types.items() if kind != "ignore" or name not in options["describe"]
+    }
+    if options["sample_weight"] is not None:
+        types[options["sample_weight"]] = "interval"
+    return cells.parse(
+        types=types,
+        missing=options["missing"],
+        decimal=arguments.decimal,
+        dayfirst=arguments.dayfirst,
+        wanted=[*options["describe"], *weights],
+    )
+
+
+def _with_whole_numbers(parsed: Parsed) -> pd.DataFrame:
+    """For the workbook: the columns that the model does not read stay text, unless they plainly are not."""
+    frame = parsed.frame.copy(deep=False)
+    for name, column in frame.items():
+        if name not in parsed.rules and isinstance(column.dtype, pd.StringDtype):
+            filled = column.mask(column == "")
+            frame[name] = (
+                filled.astype("Int64") if filled.dropna().str.fullmatch(_WHOLE_NUMBER).all() else filled
+            )
+    return frame
+
+
+def _edited(result: Segmentation, parsed: Parsed, arguments: argparse.Namespace) -> Segmentation:
+    """Both flags count the segments as the saved model does."""
+    numbers = np.arange(result.n_clusters)
+    named = [(result._check_segment(segment), name) for segment, name in arguments.name]
+    if arguments.merge:
+        result, numbers = result._merged(parsed, arguments.merge, arguments.row_weight)
+    names: dict[int, str] = {}
+    for segment, name in named:
+        if names.setdefault(int(numbers[segment]), name) != name:
+            raise ValueError(f"--name gives one segment two names, one of them {name!r}; keep one")
+    return result.rename(names)
+
+
+def _added(result: Segmentation, rows: Labelled, details: bool) -> pd.DataFrame:
+    added = pd.DataFrame({"segment": rows.labels})
+    if details:
+        probabilities = result._probabilities(rows).to_numpy()
+        added["segment_name"] = result.names[rows.labels].to_numpy()
+        added["segment_confidence"] = probabilities[added.index, rows.labels].round(CONFIDENCE_DECIMALS)
+    return added
+
+
+def _write_report(result: Segmentation, rows: Labelled, draft: Path, source: Path) -> None:
+    from ..segments import report
+
+    show_step("making the report")
+    page = report.render(result, rows, title=source.name, spell=as_flag)
+    draft.write_text(page, "utf-8", errors="replace")  # a file's name need not be valid text

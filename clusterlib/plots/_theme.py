@@ -9,11 +9,8 @@ import matplotlib.pyplot as plt
 import seaborn as sns
 from cycler import cycler
 
-# Okabe and Ito's colours, then Tol's: both sets stay apart under the common kinds of colour blindness.
-CLUSTER_COLOURS = (
-    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
-    *("#332288", "#999933", "#882255", "#44AA99", "#DDCC77", "#000000"),
-)
+from .._describe._colours import CLUSTER_COLOURS
+
 ALGORITHM_COLOURS = {
     "k-means": "#0072B2",
     "k-prototypes": "#D55E00",

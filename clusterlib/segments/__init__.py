@@ -1,4 +1,8 @@
-"""One's own table to segments: prepare, search, judge, explain."""
+"""One's own table to segments, in four steps: `_prepare`, `_find`, `_judge` and `_explain`.
+
+A `Segmentation` then scores new rows (`_scorecard`, `_drift`), and is handed over (`_saved`, `report`,
+`_workbook`, `_sql`).
+"""
 
 from ._segment import segment
 from ._segmentation import Segmentation, load_segmentation

@@ -1,115 +1,198 @@
-"""Steps 2 and 3: search for the segments, and judge them."""
+"""Step 2: weigh the columns, choose among the candidates, and label every row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from ..metrics import stability
-from ._mixture import Costs
+from .._describe import show_share
+from .._notes import InputError, Remedy
+from ._candidates import Candidate, Contest
+from ._copies import Copy
+from ._evidence import Evidence, gather
+from ._mixture import widened
 from ._prepare import Prepared
-from ._search import Candidate, Search, ranked
+from ._sample import draw
+from ._scorecard import Scorecard, largest_first
 
 DEFAULT_SHARE = 0.02
-SAMPLE_ROWS = 5_000
-RESAMPLES = 10
+SHARE_ROUNDING = 1e-9  # 2% of 600 rows is 12, not a little more
+SPLIT_COLUMNS = ["k", "segment", "next_k", "next_segment", "share"]
+
+Say = Callable[[str], object]
 
 
 @dataclass
 class Found:
     """The segments, numbered largest first."""
 
-    costs: Costs
+    scorecard: Scorecard
     labels: np.ndarray
-    weights: np.ndarray  # of the clustered columns
+    weights: np.ndarray  # of the clustered fields
     candidates: pd.DataFrame
-    structure: str
-    reason: str
-    stability: np.ndarray
-    search: Search
-    ks: list[int]
-    share: float
-    by_gaps: bool
-    widened: bool
+    splits: pd.DataFrame
+    chosen: Candidate
+    evidence: Evidence  # about the `searched` fields alone
+    searched: np.ndarray
+    has_structure: bool
+    copies: dict[int, Copy]
+    least_share: float
+    by_valleys: bool
+    is_widened: bool
 
 
-def find(
+def find(prepared: Prepared, ks: list[int], min_share: float | None, seed: int, say: Say) -> Found:
+    """A weight that is passed back as it was shown changes nothing, although it alters the other bases."""
+    say("weighing the columns")
+    given = {j: weight for j, weight in prepared.given_weights.items() if weight > 0}
+    if given:
+        screened = _screen(prepared, set(), seed)
+        evidence, searched, _, _ = screened
+        for basis, weights in evidence.starts.items():
+            if given.items() <= dict(zip(searched.tolist(), weights.tolist(), strict=True)).items():
+                found = _search(prepared, screened, {}, ks, min_share, seed, say)
+                if found.chosen.basis == basis:
+                    return found
+    return _search(prepared, _screen(prepared, set(given), seed), given, ks, min_share, seed, say)
+
+
+Screened = tuple[Evidence, np.ndarray, dict[int, Copy], bool]
+
+
+def _screen(prepared: Prepared, given: set[int], seed: int) -> Screened:
+    """The evidence on the fields that count, their positions, the copies, and whether there is structure.
+
+    It is gathered again without the fields of weight 0, so that those have no say at all.
+    """
+    restated = {} if prepared.equal_weights else prepared.restated
+    copies = {j: copy for j, copy in restated.items() if j not in given}
+    order = prepared.coded.column_order([str(field.name) for field in prepared.clustered]).tolist()
+    searched = np.array([j for j in order if j not in copies and prepared.given_weights.get(j) != 0])
+    if not len(searched):
+        raise ValueError("no column is left to segment on: every one has weight 0")
+
+    def evidence_on(fields: np.ndarray) -> Evidence:
+        sample = draw(prepared.coded.columns(fields), _row_weights(prepared), seed)
+        own = set(np.flatnonzero(np.isin(fields, list(given))).tolist())
+        return gather(sample, own, seed, equal=prepared.equal_weights)
+
+    first = evidence_on(searched)
+    for j, copy in first.copies.items():
+        copies[int(searched[j])] = copy._replace(original=int(searched[copy.original]))
+    counts = first.used | np.isin(searched, list(given))
+    evidence = first if counts.all() else evidence_on(searched[counts])
+    return evidence, searched[counts], copies, first.has_structure
+
+
+def _search(
     prepared: Prepared,
+    screened: Screened,
+    given: dict[int, float],
     ks: list[int],
     min_share: float | None,
-    rng: np.random.Generator,
-    say: Callable[[str], object],
+    seed: int,
+    say: Say,
 ) -> Found:
-    coded = prepared.coded
-    say("weighing the columns")
-    sample = rng.permutation(len(coded))[:SAMPLE_ROWS]
-    search = Search(coded.iloc[sample].reset_index(drop=True), prepared.given_weights, rng)
-    ks = [k for k in ks if k <= max(ks[0], len(coded) // 2)]
-    found = search.candidates(ks, say) if ks[0] <= len(coded) else []
-    if not found:
-        raise ValueError(
-            f"the columns in use cannot tell {ks[0]} segments apart among {len(coded):,} rows; "
-            "ask for fewer with n_clusters, or bring in more columns with types or feature_weights"
-        )
+    evidence, searched, copies, has_structure = screened
+    contest = Contest(evidence, {i: given[j] for i, j in enumerate(searched) if j in given}, seed)
+    n_rows = prepared.coded.n_rows
+    tried = contest.candidates([k for k in ks if k <= max(ks[0], n_rows // 2)], say)
+    if not tried:
+        fewer = (Remedy("n_clusters", ks[0] - 1, "For fewer"),) if ks[0] > 2 else ()
+        text = f"the columns in use cannot tell {ks[0]} segments apart among {n_rows:,} rows; bring in more."
+        raise InputError(text, remedies=fewer)
 
     say("labelling every row")
-    share = DEFAULT_SHARE if min_share is None else min_share
-    allowed = [candidate for candidate in found if candidate.smallest_share >= share]
-    preferred, by_gaps = ranked(allowed or found, search)
-    if not by_gaps:
-        preferred[0] = search.refined(preferred[0], share)
-    chosen, costs, order, labels = _label(preferred, coded, min_share)
-    structure, reason = search.verdict(chosen, found, [repr(field.name) for field in prepared.clustered])
+    least_share = DEFAULT_SHARE if min_share is None else min_share
+    allowed = [candidate for candidate in tried if candidate.smallest_share >= least_share]
+    ranked, by_valleys = contest.ranked(allowed or tried)
+    if not by_valleys:
+        ranked[0] = contest.refined(ranked[0], least_share)
+    chosen, scorecard = _label(prepared, searched, ranked, min_share)
+    labels = scorecard.assign(prepared.coded)
+    sizes = np.bincount(labels, prepared.row_weights)
 
-    say("checking stability")
-    steadiness = stability(chosen.model, search.coded, n_resamples=RESAMPLES, random_state=search.seed)
-    return Found(
-        costs=costs,
-        labels=labels,
-        weights=chosen.model.weights,
-        candidates=_candidates([chosen, *preferred, *found], labels, by_gaps, share),
-        structure=structure,
-        reason=reason,
-        stability=steadiness.to_numpy()[order],
-        search=search,
-        ks=ks,
-        share=share,
-        by_gaps=by_gaps,
-        widened=bool(np.any(costs.base != chosen.model.costs_.base[order])),
+    # For each k, the first of these stands for it.
+    by_k = {candidate.k: candidate for candidate in reversed([*ranked, *tried])}
+    by_k[chosen.k] = replace(
+        chosen, smallest_share=sizes.min() / sizes.sum(), labels=labels[evidence.sample.rows]
     )
+    weights = np.zeros(len(prepared.clustered))
+    weights[searched] = chosen.recipe.weights
+    return Found(
+        scorecard=scorecard,
+        labels=labels,
+        weights=weights,
+        candidates=_candidates(by_k, chosen.k, by_valleys, least_share),
+        splits=_splits(by_k, chosen.k, evidence.sample.weights),
+        chosen=chosen,
+        evidence=evidence,
+        searched=searched,
+        has_structure=has_structure or any(candidate.separated for candidate in tried),
+        copies=copies,
+        least_share=least_share,
+        by_valleys=by_valleys,
+        is_widened=not np.array_equal(scorecard.base, chosen.scorecard.base),
+    )
+
+
+def _row_weights(prepared: Prepared) -> np.ndarray:
+    return np.ones(prepared.coded.n_rows) if prepared.row_weights is None else prepared.row_weights
 
 
 def _label(
-    preferred: list[Candidate], coded: pd.DataFrame, min_share: float | None
-) -> tuple[Candidate, Costs, np.ndarray, np.ndarray]:
+    prepared: Prepared, searched: np.ndarray, ranked: list[Candidate], min_share: float | None
+) -> tuple[Candidate, Scorecard]:
     """The first candidate that can give every segment its share of all the rows, numbered largest first."""
-    attempts = [(candidate, min_share or 0.0) for candidate in preferred]
-    if min_share is None and not preferred[0].separated:
-        attempts.insert(0, (preferred[0], DEFAULT_SHARE))
+    coded = prepared.coded
+    weights = _row_weights(prepared)
+    attempts = [(candidate, min_share or 0.0) for candidate in ranked]
+    if min_share is None and not ranked[0].separated:
+        attempts.insert(0, (ranked[0], DEFAULT_SHARE))
     for candidate, share in attempts:
-        k, rows = candidate.model.n_clusters, max(1, int(np.ceil(share * len(coded) - 1e-9)))
-        if k * rows > len(coded):
+        least = max(share * weights.sum() * (1 - SHARE_ROUNDING), weights[weights > 0].min())
+        if candidate.k * least > weights.sum():
             continue
-        costs = candidate.model.costs_.reordered(np.arange(k))
-        order = np.argsort(-np.bincount(costs.widen(coded, rows), minlength=k), kind="stable")
-        costs = costs.reordered(order)
-        labels = costs.assign(coded)
-        if np.bincount(labels, minlength=k).min() >= rows:
-            return candidate, costs, order, labels
-    raise ValueError(
-        f"too many rows are alike for every segment to hold min_share={min_share} of them; "
-        f"the most even segments found allow min_share={max(c.smallest_share for c in preferred):.2g}"
+        scorecard = widened(candidate.scorecard.on_columns(searched), coded, weights, least)
+        telling = weights * ~scorecard.blank(coded)
+        labels = scorecard.assign(coded)
+        if np.bincount(labels, telling, candidate.k).min() >= least:
+            numbers = largest_first(labels, telling, candidate.k)
+            return candidate, replace(scorecard, segment_of=numbers, fallback=0)
+    most_even = float(f"{max(candidate.smallest_share for candidate in ranked):.2g}")
+    raise InputError(
+        f"too many rows are alike for every segment to hold {show_share(min_share or 0)} of them.",
+        remedies=(Remedy("min_share", most_even, "For the most even segments that were found"),),
     )
 
 
-def _candidates(found: list[Candidate], labels: np.ndarray, by_gaps: bool, share: float) -> pd.DataFrame:
-    """The first candidate for each k. The very first is the chosen one."""
-    rows = [
-        (c.model.n_clusters, c.gap_score if by_gaps else c.class_score, c.separated, c.smallest_share)
-        for c in found
-    ]
-    table = pd.DataFrame(rows, columns=["k", "score", "separated", "smallest_share"]).drop_duplicates("k")
-    table.loc[0, "smallest_share"] = np.bincount(labels).min() / len(labels)
-    table = table.assign(allowed=table["smallest_share"] >= share, chosen=table.index == 0)
-    return table.set_index("k").sort_index()
+def _candidates(
+    by_k: dict[int, Candidate], chosen: int, by_valleys: bool, least_share: float
+) -> pd.DataFrame:
+    rows = {
+        k: (own.valley_score if by_valleys else own.class_score, own.separated, float(own.smallest_share))
+        for k, own in sorted(by_k.items())
+    }
+    table = pd.DataFrame(
+        list(rows.values()), pd.Index(list(rows), name="k"), ["score", "separated", "smallest_share"]
+    )
+    table["allowed"] = table["smallest_share"] >= least_share * (1 - SHARE_ROUNDING)
+    table["chosen"] = table.index == chosen
+    return table
+
+
+def _splits(by_k: dict[int, Candidate], chosen: int, weights: np.ndarray) -> pd.DataFrame:
+    """The share of the rows that goes from each segment at one k to each at the next."""
+    labels = {k: largest_first(own.labels, weights, k)[own.labels] for k, own in sorted(by_k.items())}
+    labels[chosen] = by_k[chosen].labels
+    rows = []
+    for k, next_k in pairwise(labels):
+        shares = pd.Series(weights / weights.sum()).groupby([labels[k], labels[next_k]]).sum()
+        rows += [
+            (k, segment, next_k, next_segment, share) for (segment, next_segment), share in shares.items()
+        ]
+    return pd.DataFrame(rows, columns=SPLIT_COLUMNS).astype(
+        dict.fromkeys(SPLIT_COLUMNS, int) | {"share": float}
+    )

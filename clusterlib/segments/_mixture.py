@@ -1,130 +1,88 @@
-"""The segments themselves: k-means, then a few EM steps of a latent-class model."""
+"""The segments themselves: k-means, then a few steps of the EM algorithm behind `LatentClass`."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClusterMixin
 
-from ..cluster import KMeans
-from ._dependence import is_category
+from .._core import em
+from .._core.em_starts import best_labels, k_means_rows
+from ._coded import Coded
+from ._scorecard import Scorecard
 
 PRIOR_ROWS = 2  # average rows added to each segment, so that no level is impossible in it
+TIED_VARIANCE = 0.25  # times the share of a number's commonest value: the least that its variance can be
+WIDENING_TURNS = 20  # for each segment, since widening one may shrink another
+NUDGE = 1e-6  # of a cost: enough to win a tie
+
+Costs = Scorecard  # its name in the pickles of version 0.1.0
 
 
-@dataclass
-class Costs:
-    """A row joins the segment where `base` plus its columns' terms is least.
+@dataclass(frozen=True)
+class Recipe:
+    """`weights` guide k-means. EM then learns each column's worth, and multiplies its term by `emphasis`."""
 
-    A number's term is `weight * (x - centre)^2`, or 0 if it is missing. A category's is looked up.
-    """
-
-    base: np.ndarray  # (k,)
-    numbers: dict[int, tuple[float, np.ndarray]]  # column: weight, (k,) centres
-    categories: dict[int, np.ndarray]  # column: (codes, k)
-
-    def of(self, coded: pd.DataFrame) -> np.ndarray:
-        """(n, k). Added column by column, so that a row's costs do not depend on the rows beside it."""
-        costs = np.tile(self.base, (len(coded), 1))
-        for column, (weight, centres) in self.numbers.items():
-            costs += np.nan_to_num(weight * (coded[column].to_numpy()[:, None] - centres) ** 2, copy=False)
-        for column, table in self.categories.items():
-            costs += table[coded[column].cat.codes.to_numpy()]
-        return costs
-
-    def assign(self, coded: pd.DataFrame) -> np.ndarray:
-        blocks = (coded.iloc[start : start + 50_000] for start in range(0, len(coded), 50_000))
-        return np.concatenate([self.of(block).argmin(axis=1) for block in blocks])
-
-    def reordered(self, order: np.ndarray) -> "Costs":
-        numbers = {column: (weight, centres[order]) for column, (weight, centres) in self.numbers.items()}
-        return Costs(self.base[order], numbers, {c: table[:, order] for c, table in self.categories.items()})
-
-    def widen(self, coded: pd.DataFrame, rows: int) -> np.ndarray:
-        """Make small segments cheaper until each holds `rows` rows, if ties allow it. Returns the labels."""
-        labels = self.assign(coded)
-        if np.bincount(labels, minlength=len(self.base)).min() >= rows:
-            return labels
-        costs = self.of(coded)
-        for _ in range(20 * len(self.base)):
-            sizes = np.bincount(costs.argmin(axis=1), minlength=len(self.base))
-            if sizes.min() >= rows:
-                break
-            small = sizes.argmin()
-            margins = costs[:, small] - np.delete(costs, small, axis=1).min(axis=1)
-            discount = np.partition(margins, rows - 1)[rows - 1] + 1e-6
-            self.base[small] -= discount
-            costs[:, small] -= discount
-        return self.assign(coded)
-
-
-@dataclass(eq=False, repr=False)
-class Mixture(ClusterMixin, BaseEstimator):
-    """Within a segment, columns are independent: numbers are normal, with one variance for all segments.
-
-    `weights` guide k-means. EM then learns how well each column tells the segments apart, and multiplies its
-    term by `emphasis`. Both are arrays by column; the table is one from `code_all`.
-    """
-
-    n_clusters: int
+    k: int
     weights: np.ndarray
     emphasis: np.ndarray
     steps: int
-    random_state: int
     refine: bool = False
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        X = X[np.flatnonzero(self.weights)]
-        start = KMeans(
-            self.n_clusters,
-            feature_weights={column: self.weights[column] for column in X},
-            scale="zscore",
-            gamma="auto",
-            refine=self.refine,
-            random_state=self.random_state,
-        )
-        self.costs_ = self._improve(X, start.fit(X).labels_)
-        self.labels_ = self.costs_.widen(X, 1)
-        return self
 
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.costs_.assign(X)
+def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int) -> Scorecard:
+    """May raise `TooFewRows`."""
+    numbers = np.flatnonzero((recipe.weights > 0) & ~coded.is_category)
+    categories = np.flatnonzero((recipe.weights > 0) & coded.is_category)
+    n_codes = coded.n_codes[categories]
+    table = em.Observations(
+        coded.values[numbers], coded.values[categories].astype(np.uint8), n_codes, row_weights
+    )
 
-    def _improve(self, X: pd.DataFrame, labels: np.ndarray) -> Costs:
-        categories = [column for column, values in X.items() if is_category(values)]
-        numbers = [column for column in X if column not in categories]
-        ones, sizes = _one_hot(X[categories])
-        overall = np.asarray(ones.mean(axis=0)).ravel()
-        held = X[numbers].notna().to_numpy(float)
-        values = np.nan_to_num(X[numbers].to_numpy(float))
-        # A value that many rows share could otherwise get a segment of no variance, at any price.
-        least = np.array([X[c].value_counts().to_numpy().max(initial=1) / len(X) / 4 for c in numbers])
+    rows = k_means_rows(table, recipe.weights[numbers], recipe.weights[categories])
+    labels = best_labels(rows, recipe.k, np.random.default_rng(seed), refine=recipe.refine)
+    assumptions = em.Assumptions(
+        number_emphasis=recipe.emphasis[numbers],
+        category_emphasis=recipe.emphasis[categories],
+        least_variances=np.array([_least_variance(values, row_weights) for values in table.numbers]),
+        prior_weight=PRIOR_ROWS,
+    )
+    memberships = em.memberships_of(labels[None], recipe.k)
+    [ascent] = em.ascend(table, memberships, assumptions, recipe.steps, tolerance=0)
 
-        shares = np.eye(self.n_clusters)[labels]
-        for _ in range(self.steps):
-            rows, counts = shares.sum(axis=0) + 1e-9, shares.T @ held + 1e-9
-            centres = shares.T @ values / counts
-            variance = ((values**2).sum(axis=0) - (counts * centres**2).sum(axis=0)) / counts.sum(axis=0)
-            weights = self.emphasis[numbers] / (2 * np.maximum(variance, least))
-            chances = (ones.T @ shares + PRIOR_ROWS * overall[:, None]) / (rows + PRIOR_ROWS)
-            table = -np.log(np.where(chances > 0, chances, 1))
-            table *= np.repeat(self.emphasis[categories], sizes)[:, None]
-            base = -np.log(rows / len(X))
-            costs = base + ones @ table + held @ (weights * centres**2).T - 2 * values @ (weights * centres).T
-            shares = softmax(-costs, axis=1)
-        return Costs(
-            base,
-            {column: (float(weights[j]), centres[:, j]) for j, column in enumerate(numbers)},
-            dict(zip(categories, np.split(table, np.cumsum(sizes)[:-1]), strict=False)),
-        )
+    classes = ascent.classes
+    factors = assumptions.number_emphasis / (2 * classes.variances[0])
+    by_level = -em.level_terms(classes, n_codes, assumptions)[0].T
+    return Scorecard(
+        base=-np.log(classes.shares[0]),
+        numbers={int(j): (float(factors[i]), classes.means[0, :, i]) for i, j in enumerate(numbers)},
+        categories=dict(zip(categories.tolist(), np.split(by_level, np.cumsum(n_codes)), strict=False)),
+        segment_of=np.arange(recipe.k),
+    )
 
 
-def _one_hot(categories: pd.DataFrame) -> tuple[sparse.csr_array, np.ndarray]:
-    sizes = np.array([len(values.cat.categories) for _, values in categories.items()], dtype=int)
-    codes = np.array([values.cat.codes for _, values in categories.items()], dtype=int)
-    n, q = categories.shape
-    places = (codes.reshape(q, n).T + np.cumsum(sizes) - sizes).ravel()
-    return sparse.csr_array((np.ones(n * q), places, np.arange(n + 1) * q), (n, sizes.sum())), sizes
+def widened(scorecard: Scorecard, coded: Coded, row_weights: np.ndarray, least: float) -> Scorecard:
+    """The scorecard with small segments made cheaper until each has the `least` weight, if ties allow it."""
+    k = len(scorecard.base)
+    weights = row_weights * ~scorecard.blank(coded)  # no discount moves a blank row
+    if np.bincount(scorecard.assign(coded), weights, k).min() >= least:
+        return scorecard
+    base = scorecard.base.copy()
+    costs = scorecard.component_costs(coded)
+    for _ in range(WIDENING_TURNS * k):
+        sizes = np.bincount(costs.argmin(axis=1), weights, k)
+        if sizes.min() >= least:
+            break
+        small = sizes.argmin()
+        margins = costs[:, small] - np.delete(costs, small, axis=1).min(axis=1)
+        nearest_first = np.argsort(margins)
+        last_needed = min(np.searchsorted(weights[nearest_first].cumsum(), least), len(margins) - 1)
+        discount = margins[nearest_first[last_needed]] + NUDGE
+        base[small] -= discount
+        costs[:, small] -= discount
+    return replace(scorecard, base=base)
+
+
+def _least_variance(values: np.ndarray, weights: np.ndarray) -> float:
+    """A value that many rows share could otherwise get a segment of no variance, at any price."""
+    known = ~np.isnan(values)
+    by_value = np.bincount(np.unique(values[known], return_inverse=True)[1], weights[known])
+    return float(TIED_VARIANCE * by_value.max(initial=weights.min()) / weights.sum())

@@ -1,118 +1,219 @@
 """Step 1: a table as it comes, to the columns that the search can use."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._notes import Note
-from .._reading import apply_rules, learn_rules
-from .._table import as_frame
-from .._table.schema import by_column, declare
-from ._choose import Choice, choose
-from ._fields import Field, code_all, read_all
-from ._segmentation import without_notes_on
+from .._notes import InputError, Note, Remedy
+from .._reading import Parsed, Rules, parse_frame
+from .._table import Column, as_frame, check_number
+from .._table.options import check_sample_weight, suggest
+from .._table.schema import by_column
+from ._choice import Choice
+from ._choose import choose
+from ._coded import Coded
+from ._copies import Copy, find_restated
+from ._fields import Field, read_all, spellings
 
 MAX_COLUMNS = 2_500
+LISTED_COLUMNS = 10  # in a message
 
 
 @dataclass
 class Prepared:
     """A table that has been read once. Every later step works from this."""
 
+    frame: pd.DataFrame  # all of its columns, with their text read
     clustered: list[Field]
     described: list[Field]
-    table: pd.DataFrame  # those columns by name, in their own units, on the table's index
-    coded: pd.DataFrame  # the clustered columns by position: standard scores, and Categoricals of codes
+    table: pd.DataFrame  # those fields by name, in their own units
+    coded: Coded  # the clustered ones
     row_weights: np.ndarray | None
-    given_weights: dict[int, float]  # the user's own, by position among the clustered columns
+    weight_column: Hashable | None
+    given_weights: dict[int, float]  # the user's own, by position among the clustered fields
     equal_weights: bool
-    notes: list[Note]
-    reading: dict[Hashable, Any]
+    restated: dict[int, Copy]
     choices: dict[Hashable, Choice]
+    reading: Rules
+    notes: list[Note]
 
     def overview(self, weights: np.ndarray) -> pd.DataFrame:
-        """What was done with each column, given the clustered ones' final weights."""
-        names = [field.name for field in self.clustered]
-        given = {names[position]: weight for position, weight in self.given_weights.items()}
-        return _columns(self.choices, dict(zip(names, weights, strict=True)), given)
+        """What was done with each column, given the clustered fields' final weights."""
+        weight_of = {field.name: float(w) for field, w in zip(self.clustered, weights, strict=True)}
+        given = {self.clustered[j].name for j in self.given_weights}
+        rows: dict[Hashable, tuple[str, str, str, float, str]] = {}
+        for name, choice in self.choices.items():
+            role = "split" if choice.fields else "row weight" if name == self.weight_column else "left out"
+            heaviest = max((weight_of.get(field.name, 0.0) for field in choice.fields), default=0.0)
+            rows[name] = (role, "nominal" if choice.fields else "ignore", "", heaviest, choice.why)
+            for field in choice.fields:
+                weight = weight_of.get(field.name)
+                why = choice.why if field.name == name else f"an option of {name}"
+                why = "weight given" if field.name in given else why
+                why = "does not affect the segments" if weight == 0 else why
+                role = "described" if weight is None else "clustered"
+                rows[field.name] = (role, field.column.kind, field.transform, weight or 0.0, why)
+        index = pd.Index(list(rows), name="column", tupleize_cols=False)
+        return pd.DataFrame(list(rows.values()), index, ["role", "type", "transform", "weight", "why"])
 
 
 def prepare(
-    X: Any, *, types: Any, feature_weights: Any, describe: Any, sample_weight: Any = None, missing: Any = None
+    X: Any, *, types: Any, feature_weights: Any, describe: Any, sample_weight: Any, missing: Any
 ) -> Prepared:
-    frame = as_frame(X)
-    if len(frame) < 2:
-        raise ValueError("the table has one row; segments need at least two")
+    """`X` is a table, or one that the command line has read already."""
+    frame = X.frame if isinstance(X, Parsed) else as_frame(X)
+    _check_shape(frame)
     types = by_column("types", types, frame.columns)
     listed = describe if isinstance(describe, Iterable) and not isinstance(describe, str) else [describe]
     outcomes = by_column("describe", {name: True for name in listed if name is not None}, frame.columns)
-    given = by_column("feature_weights", feature_weights, frame.columns)
+    equal_weights = isinstance(feature_weights, str) and feature_weights == "equal"
+    given, of_options = _given_weights(None if equal_weights else feature_weights, frame)
+    weightless = [name for name, weight in given.items() if weight == 0 and name not in outcomes]
+    types |= dict.fromkeys(weightless, "ignore")
+    # A column that is described has to be read, even if it is also ignored.
+    types = {name: kind for name, kind in types.items() if name not in outcomes or not _is_ignored(kind)}
 
+    weight_column = _weight_column(sample_weight, frame)
+    to_read = types if weight_column is None else types | {weight_column: "interval"}
+    parsed = X if isinstance(X, Parsed) else parse_frame(frame, types=to_read, missing=missing)
+    frame = parsed.frame
+    row_weights = read_row_weights(sample_weight if weight_column is None else frame[weight_column], frame)
+    counted = frame if row_weights is None or row_weights.all() else frame[row_weights > 0]
+
+    choices = {}
+    for name, values in counted.items():
+        if name == weight_column:
+            choices[name] = Choice([], "weights the rows")
+        elif _is_ignored(types.get(name)):
+            choices[name] = Choice([], "was left out on request")
+        else:
+            column = Column.declare(name, values, types.get(name))
+            choices[name] = choose(column, values, declared=name in types, described=name in outcomes)
+            symbol = parsed.rules[name].get("unit") or ""
+            choices[name].fields = [replace(field, symbol=symbol) for field in choices[name].fields]
+
+    fields = [field for choice in choices.values() for field in choice.fields]
+    clustered = [field for field in fields if field.source not in outcomes]
+    _check_fields(fields, clustered, choices)
+    given |= by_column("feature_weights", of_options, [*frame.columns, *(field.name for field in fields)])
+    own_weights = [given.get(field.name, given.get(field.source)) for field in clustered]
+    table = read_all(fields, frame)
+    read = {field.source for field in fields} | {weight_column}
+    return Prepared(
+        frame=frame,
+        clustered=clustered,
+        described=[field for field in fields if field.source in outcomes],
+        table=table,
+        coded=Coded.of(clustered, table, frame),
+        row_weights=row_weights,
+        weight_column=weight_column,
+        given_weights={j: weight for j, weight in enumerate(own_weights) if weight is not None},
+        equal_weights=equal_weights,
+        restated=_restated(clustered, counted),
+        choices=choices,
+        reading={name: rule for name, rule in parsed.rules.items() if name in read},
+        notes=_notes(parsed, choices),
+    )
+
+
+def read_row_weights(weights: Any, frame: pd.DataFrame) -> np.ndarray | None:
+    """A weight for each row, from an array or from a column."""
+    if not isinstance(weights, pd.Series):
+        return check_sample_weight(weights, len(frame))
+    is_shuffled = not weights.index.equals(frame.index) and weights.index.isin(frame.index).all()
+    if is_shuffled and len(weights) == len(frame):
+        raise ValueError(
+            "sample_weight has the table's index in another order; use .reindex() or .to_numpy()"
+        )
+    numbers = Column(weights.name, "interval").numbers(weights)
+    bad = np.flatnonzero(~(numbers >= 0))
+    if len(bad):
+        raise InputError(
+            f"column {weights.name!r} weights the rows, but is missing or negative in {len(bad):,} of them, "
+            f"first in row {bad[0] + 1}; give each row a weight of 0 or more",
+            weights.name,
+        )
+    return check_sample_weight(numbers, len(frame))
+
+
+def _check_shape(frame: pd.DataFrame) -> None:
+    if len(frame) < 2:
+        raise ValueError("the table has one row; segments need at least two")
     if frame.shape[1] > MAX_COLUMNS:
         raise ValueError(
             f"the table has {frame.shape[1]:,} columns, and the limit for segments is {MAX_COLUMNS:,}; "
             "pass fewer of them, or use KMeans"
         )
 
-    unread = {name: "ignore" for name, weight in given.items() if weight == 0 and name not in outcomes}
-    reading = learn_rules(frame, types=types | unread)
-    frame, notes = apply_rules(frame, reading)
-    choices = _choices(frame, types, given, outcomes)
-    notes = without_notes_on(notes, [name for name, choice in choices.items() if not choice.field])
-    notes += [note for choice in choices.values() for note in choice.notes]
-    fields = [choice.field for choice in choices.values() if choice.field]
-    fields = [replace(field, symbol=reading[field.name].get("unit") or "") for field in fields]
-    clustered, described = ([f for f in fields if (f.name in outcomes) == wanted] for wanted in (False, True))
-    _check_usable(clustered, choices)
-    table = read_all(fields, frame)
-    return Prepared(
-        clustered=clustered,
-        described=described,
-        table=table,
-        coded=code_all(clustered, table),
-        row_weights=None,
-        given_weights={j: float(given[f.name]) for j, f in enumerate(clustered) if f.name in given},
-        equal_weights=False,
-        notes=[Note(text) for text in notes],
-        reading={field.name: reading[field.name] for field in fields},
-        choices=choices,
+
+def _is_ignored(declared: Any) -> bool:
+    return isinstance(declared, str) and declared == "ignore"
+
+
+def _given_weights(feature_weights: Any, frame: pd.DataFrame) -> tuple[dict[Any, float], dict[Any, float]]:
+    """The weights of the table's columns, and those of what may be the options that a column is split into."""
+    if not isinstance(feature_weights, Mapping | pd.Series | None):
+        raise ValueError(
+            f'feature_weights must be "equal", or map columns to weights, not {feature_weights!r}'
+        )
+    of_columns = {}
+    of_options = {}
+    for name, weight in {} if feature_weights is None else feature_weights.items():
+        is_option = name not in frame.columns and ": " in str(name)
+        (of_options if is_option else of_columns)[name] = check_number(
+            f"the weight of column {name!r}", weight
+        )
+    return by_column("feature_weights", of_columns, frame.columns), of_options
+
+
+def _weight_column(sample_weight: Any, frame: pd.DataFrame) -> Hashable | None:
+    """The column that `sample_weight` names, or is."""
+    if isinstance(sample_weight, pd.Series):
+        name = sample_weight.name
+        return name if name in frame.columns and frame[name].equals(sample_weight) else None
+    if not isinstance(sample_weight, str | int):
+        return None
+    if sample_weight not in frame.columns:
+        raise ValueError(f"sample_weight names no column: {suggest(sample_weight, frame.columns)}")
+    return sample_weight
+
+
+def _check_fields(fields: list[Field], clustered: list[Field], choices: dict[Hashable, Choice]) -> None:
+    for field in fields:
+        if field.name != field.source and field.name in choices:
+            text = f"column {field.source!r} is split into options, but {field.name!r} exists; rename one."
+            raise InputError(
+                text, field.source, (Remedy("types", {field.source: "nominal"}, "To keep it whole"),)
+            )
+    if clustered:
+        return
+    reasons = [f"{name!r} {'is only described' if own.fields else own.why}" for name, own in choices.items()]
+    more = " ..." if len(reasons) > LISTED_COLUMNS else ""
+    offered = [remedy for choice in choices.values() for note in choice.notes for remedy in note.remedies]
+    raise InputError(
+        f"no usable column is left to segment on: {'; '.join(reasons[:LISTED_COLUMNS])}{more}.",
+        remedies=tuple(offered[:1]),
     )
 
 
-def _choices(frame: pd.DataFrame, types: dict, given: dict, outcomes: dict) -> dict[Hashable, Choice]:
-    choices = {}
-    for column in declare(frame, types, given):
-        name = column.name
-        if name not in outcomes and (column.kind == "ignore" or column.weight == 0):
-            choices[name] = Choice(None, "was left out on request")
-            continue
-        if column.kind == "ignore":
-            column = declare(frame[[name]])[0]
-        declared = types.get(name, "ignore") != "ignore" if isinstance(types.get(name, ""), str) else True
-        choices[name] = choose(column, frame[name], declared=declared, described=name in outcomes)
-    return choices
+def _restated(clustered: list[Field], frame: pd.DataFrame) -> dict[int, Copy]:
+    pooled = [
+        j for j, field in enumerate(clustered) if field.is_category and field.rare != () and not field.tick
+    ]
+    pooled.sort(key=lambda j: str(clustered[j].name))
+    return find_restated({j: spellings(frame[clustered[j].name])[0] for j in pooled})
 
 
-def _check_usable(clustered: list[Field], choices: dict[Hashable, Choice]) -> None:
-    if not clustered:
-        reasons = [f"{name!r} {'is only described' if c.field else c.why}" for name, c in choices.items()]
-        more = " ..." * (len(reasons) > 10)
-        raise ValueError(
-            f"no usable column is left to segment on: {'; '.join(reasons[:10])}{more}. "
-            "To keep a column that varies, declare it in types"
-        )
-
-
-def _columns(choices: dict[Hashable, Choice], weights: dict[Hashable, float], given: dict) -> pd.DataFrame:
-    rows = []
-    for name, choice in choices.items():
-        field, weight = choice.field, float(weights.get(name, 0))
-        role = "clustered" if name in weights else "described" if field else "left out"
-        why = "weight given" if name in weights and name in given else choice.why
-        why = "does not affect the segments" if name in weights and not weight else why
-        rows.append((role, field.kind if field else "ignore", field.transform if field else "", weight, why))
-    index = pd.Index(list(choices), name="column", tupleize_cols=False)
-    return pd.DataFrame(rows, index, ["role", "type", "transform", "weight", "why"])
+def _notes(parsed: Parsed, choices: dict[Hashable, Choice]) -> list[Note]:
+    """A note on reading may quote a cell, which in a column that is left out may be personal."""
+    notes = []
+    for note in parsed.notes:
+        fields = choices[note.column].fields if note.column in choices else None
+        # Of answers that were ordered or split, it is no news that they were read as text.
+        is_survey = fields and (fields[0].tick or fields[0].column.kind == "ordinal")
+        if fields is None or (fields and not is_survey):
+            notes.append(note)
+    return notes + [note for choice in choices.values() for note in choice.notes]

@@ -1,56 +1,90 @@
-"""The saved form of a segmentation. docs/segmentation.md describes format 1, which must open for ever."""
+"""The saved form of a segmentation. `model.schema.json` describes format 2, and format 1 is upgraded to it."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._notes import Note, Remedy
 from .._output import FilePath, whole_file
-from .._reading import apply_rules
-from ._fields import TRANSFORMS, TYPES, Field
-from ._mixture import Costs
+from .._table import Column
+from ._drift import Baseline
+from ._fields import FORMAT_1_TYPES, Field, Tick
+from ._model import Model
+from ._saved_tables import from_cell, from_table, to_cell, to_table
+from ._scorecard import Scorecard
 
-FORMAT = 1
-# Each table's index, and the columns that Segmentation or the report cannot do without.
-TABLES = {
-    "traits": ([], ["segment", "column", "level", "value", "overall", "text"]),
-    "described": ([], ["column", "level", "segment", "value", "low", "high", "overall", "rows"]),
-    "candidates": (["k"], ["score", "separated", "smallest_share", "allowed", "chosen"]),
-    "columns": (["column"], ["role", "type", "transform", "weight", "why"]),
-    "importance": (["column"], ["importance"]),
-    "profile": (["cluster", "column"], ["centre"]),
-    "rules": ([], ["cluster", "rule", "rows", "precision", "coverage"]),
+FORMAT = 2
+SCHEMA = Path(__file__).with_name("model.schema.json")
+QUOTED_FAULT = 150  # characters; the validator quotes the whole of what is wrong
+
+# Each table's index.
+_TABLES = {
+    "traits": [],
+    "described": [],
+    "candidates": ["k"],
+    "columns": ["column"],
+    "importance": ["column"],
+    "profile": ["cluster", "column"],
+    "rules": [],
+    "borders": [],
+    "splits": [],
 }
-_STORED = {"float": float, "integer": int, "boolean": bool, "text": str, "any": object}
 
 
 def write(parts: Mapping[str, Any], path: FilePath) -> None:
     """Save the attributes of a Segmentation."""
-    costs, reading = parts["_costs"], parts["reading"]
-    segments = zip(parts["names"], costs.base, parts["stability"], strict=True)
+    model: Model = parts["_model"]
+    scorecard = model.scorecard
+    sizes = [None] * scorecard.n_segments if model.weighted_sizes is None else model.weighted_sizes.tolist()
+    segments = zip(parts["names"], parts["stability"], sizes, strict=True)
+    components = zip(scorecard.base.tolist(), scorecard.segment_of.tolist(), strict=True)
     document = {
         "format": FORMAT,
-        **{key: parts[key] for key in ("structure", "reason", "notes")},
-        "segments": [{"name": name, "cost": cost, "stability": _cell(s)} for name, cost, s in segments],
-        "clustered": [_entry(f, reading) | _term(costs, j) for j, f in enumerate(parts["_clustered"])],
-        "described": [_entry(field, reading) for field in parts["_described"]],
-        "tables": {name: _table(parts[name], bool(index)) for name, (index, _) in TABLES.items()},
+        "structure": parts["structure"],
+        "reason": parts["reason"],
+        "notes": parts["notes"],
+        "remedies": [_to_remedies(parts["_remedies"].get(text)) for text in parts["notes"]],
+        "segments": [
+            {
+                "name": name,
+                "renamed": name in parts["_own_names"],
+                "stability": to_cell(stability),
+                "weight": size,
+            }
+            for name, stability, size in segments
+        ],
+        "components": [{"cost": cost, "segment": segment} for cost, segment in components],
+        "fallback": scorecard.fallback,
+        "weighted": model.is_weighted,
+        "weight_column": to_cell(model.weight_column),
+        "clustered": [
+            _to_entry(own, parts) | _to_term(scorecard, j) for j, own in enumerate(model.clustered)
+        ],
+        "described": [_to_entry(own, parts) for own in model.described],
+        "weight_reading": parts["reading"].get(model.weight_column),
+        "tables": {name: to_table(parts[name], bool(index)) for name, index in _TABLES.items()},
     }
-    # The labels get one line, not one each.
     text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).removesuffix("\n}")
-    labels = json.dumps(parts["labels"].tolist(), separators=(",", ":"))
+    # The long lists get one line each.
+    overlaps = None if model.overlaps is None else model.overlaps.tolist()
+    for key, values in {"overlaps": overlaps, "labels": parts["labels"].tolist()}.items():
+        text += f',\n "{key}": {json.dumps(values, separators=(",", ":"))}'
     with whole_file(path) as draft:
-        draft.write_text(f'{text},\n "labels": {labels}\n}}\n', encoding="utf-8")
+        draft.write_text(f"{text}\n}}\n", encoding="utf-8")
 
 
 def read(path: FilePath) -> dict[str, Any]:
     """The attributes of a Segmentation."""
+    import jsonschema  # slow to load, and only needed here
+
     content = Path(path).read_bytes()
     try:
-        document = json.loads(content)
+        document = json.loads(content, parse_constant=str)  # NaN is no JSON, and as text fails the schema
     except (ValueError, RecursionError) as error:
         raise ValueError(
             f"{path} is damaged, or is not a saved segmentation: it is not JSON ({error})"
@@ -63,150 +97,199 @@ def read(path: FilePath) -> dict[str, Any]:
             f"{path} has format {version}, and this release reads up to format {FORMAT}; upgrade clusterlib"
         )
     try:
+        if version == 1:
+            document = _upgraded(document)
+        jsonschema.Draft202012Validator(json.loads(SCHEMA.read_bytes())).validate(document)
         return _parts(document)
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        fault = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
-        raise ValueError(f"{path} is damaged: {fault}; restore it, or segment the table again") from None
+    except jsonschema.ValidationError as error:
+        fault = f"at {error.json_path}, {error.message[-QUOTED_FAULT:]}"
+    except KeyError as error:
+        fault = f"{error} is missing or unknown"
+    except (IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        fault = str(error)
+    raise ValueError(f"{path} is damaged: {fault}; restore it, or segment the table again")
 
 
-def _entry(field: Field, reading: Mapping[Any, Any]) -> dict[str, Any]:
-    entry = {"name": _cell(field.name), "type": field.type, "reading": reading[field.name]}
+def tables_that_format_1_lacks() -> dict[str, pd.DataFrame]:
+    borders = {"segment": int, "neighbour": int, "density": float, "real": bool}
+    splits = {"k": int, "segment": int, "next_k": int, "next_segment": int, "share": float}
+    return {
+        name: pd.DataFrame(columns=list(types)).astype(types)
+        for name, types in {"borders": borders, "splits": splits}.items()
+    }
+
+
+def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 as format 2. Blank rows are scored as they were then, and there is nothing to measure drift by."""
+
+    def entry(own: dict[str, Any]) -> dict[str, Any]:
+        kind, clock = FORMAT_1_TYPES[own["type"]]
+        scale = {"floor": own["unit"]} if "unit" in own else {}
+        return own | scale | {"type": kind, "clock": clock, "tick": None, "copy": False, "baseline": None}
+
+    lacking = {name: to_table(table, indexed=False) for name, table in tables_that_format_1_lacks().items()}
+    return old | {
+        "format": FORMAT,
+        "remedies": [None] * len(old["notes"]),
+        "segments": [segment | {"renamed": False, "weight": None} for segment in old["segments"]],
+        "components": [{"cost": own["cost"], "segment": j} for j, own in enumerate(old["segments"])],
+        "fallback": None,
+        "weighted": False,
+        "weight_column": None,
+        "weight_reading": None,
+        "clustered": [entry(own) for own in old["clustered"]],
+        "described": [entry(own) for own in old["described"]],
+        "tables": old["tables"] | lacking,
+        "overlaps": None,
+    }
+
+
+def _to_remedies(note: Note | None) -> dict[str, Any] | None:
+    def plain(value: Any) -> Any:
+        return {str(name): each for name, each in value.items()} if isinstance(value, dict) else value
+
+    if note is None:
+        return None
+    return {
+        "text": note.text,
+        "options": [vars(replace(own, value=plain(own.value))) for own in note.remedies],
+    }
+
+
+def _to_entry(field: Field, parts: Mapping[str, Any]) -> dict[str, Any]:
+    baseline = (parts["_model"].baselines or {}).get(field.name)
+    entry = {
+        "name": to_cell(field.name),
+        "type": field.column.kind,
+        "clock": field.column.clock,
+        "reading": parts["reading"][field.source],
+        "tick": field.tick and vars(field.tick) | {"source": to_cell(field.source)},
+        "copy": field.is_copy,
+        "baseline": baseline and {"edges": baseline.edges.tolist(), "counts": baseline.counts.tolist()},
+    }
     if field.has_levels:
         entry |= {"levels": field.levels, "rare_levels": field.rare, "match_case": field.exact}
-    if field.type != "category":
-        entry |= {"transform": field.transform, "unit": field.unit, "range": field.seen}
+    if not field.is_category:
+        entry |= {"transform": field.transform, "floor": field.column.floor, "range": field.seen}
         entry |= {"limits": field.limits, "mean": field.mean, "deviation": field.deviation}
     return entry
 
 
-def _term(costs: Costs, position: int) -> dict[str, Any]:
-    if position in costs.numbers:
-        weight, centres = costs.numbers[position]
-        return {"term": {"factor": weight, "centres": centres.tolist()}}
-    table = costs.categories.get(position)
+def _to_term(scorecard: Scorecard, position: int) -> dict[str, Any]:
+    if position in scorecard.numbers:
+        factor, centres = scorecard.numbers[position]
+        return {"term": {"factor": factor, "centres": centres.tolist()}}
+    table = scorecard.categories.get(position)
     return {"term": None if table is None else {"costs": table.tolist()}}
 
 
-def _table(table: pd.DataFrame | pd.Series, indexed: bool) -> dict[str, Any]:
-    kinds = {"f": "float", "i": "integer", "u": "integer", "b": "boolean"}
-    return {
-        name: {
-            "type": "text"
-            if isinstance(values.dtype, pd.StringDtype)
-            else kinds.get(values.dtype.kind, "any"),
-            "values": [_cell(value) for value in values.tolist()],
-        }
-        for name, values in table.reset_index(drop=not indexed).items()
-    }
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_cell(part) for part in value]
-    if isinstance(value, pd.Timestamp):
-        return {"date": value.isoformat()}
-    if isinstance(value, pd.Timedelta):
-        return {"duration": value.isoformat()}
-    value = value.item() if isinstance(value, np.generic) else value
-    if pd.isna(value):
-        return None
-    if not isinstance(value, str | int | float):
-        raise ValueError(f"cannot save {value!r}; name the columns with text or numbers")
-    return value
-
-
-def _value(cell: Any) -> Any:
-    if isinstance(cell, dict):
-        return pd.Timestamp(cell["date"]) if "date" in cell else pd.Timedelta(cell["duration"])
-    return tuple(map(_value, cell)) if isinstance(cell, list) else cell
-
-
 def _parts(document: dict[str, Any]) -> dict[str, Any]:
-    segments, entries = document["segments"], [*document["clustered"], *document["described"]]
-    k, fields, split = len(segments), [_field(entry) for entry in entries], len(document["clustered"])
-    costs = Costs(_numbers([segment["cost"] for segment in segments], (k,)), {}, {})
-    for position, (field, entry) in enumerate(zip(fields[:split], entries, strict=False)):
-        if (term := entry["term"]) is None:
-            continue
-        if field.type == "category":
-            costs.categories[position] = _numbers(term["costs"], (len(field.levels) + 2, k))
-        else:
-            costs.numbers[position] = float(_numbers(term["factor"], ())), _numbers(term["centres"], (k,))
-
-    tables = {name: _frame(document["tables"][name], *layout) for name, layout in TABLES.items()}
-    labels, index = np.array(document["labels"]), pd.RangeIndex(k, name="segment")
-    reading = {field.name: entry["reading"] for field, entry in zip(fields, entries, strict=True)}
+    """The schema has checked each value. What is checked here is that they fit each other."""
+    model = _model(document)
+    segments = pd.DataFrame(document["segments"]).rename_axis("segment")
+    labels = np.array(document["labels"])
+    tables = {name: from_table(document["tables"][name], index) for name, index in _TABLES.items()}
     roles = tables["columns"]["role"]
-    _require(costs.numbers or costs.categories, "no column has a term")
     _require(
-        labels.ndim == 1 and np.array_equal(np.unique(labels), index), "the labels do not fit the segments"
+        labels.ndim == 1 and set(labels.tolist()) == set(segments.index), "the labels do not fit the segments"
     )
-    _require(document["structure"] in ("strong", "weak", "none"), "the structure is unknown")
-    for role, listed in (("clustered", fields[:split]), ("described", fields[split:])):
-        _require(list(roles.index[roles == role]) == [f.name for f in listed], f"the {role} columns disagree")
-    for rule in reading.values():
-        _require(rule["kind"] in ("number", "date", "boolean", "text", "other"), "a reading rule is unknown")
-    apply_rules(pd.DataFrame({name: [None] for name in reading}), reading)
+    _require(set(model.scorecard.segment_of) == set(segments.index), "the components do not fit the segments")
+    _require(model.scorecard.fallback in (None, *segments.index), "the fallback is no segment")
+    for role, fields in {"clustered": model.clustered, "described": model.described}.items():
+        _require(
+            list(roles.index[roles == role]) == [own.name for own in fields], f"the {role} columns disagree"
+        )
+
+    entries = zip(
+        [*model.clustered, *model.described], document["clustered"] + document["described"], strict=True
+    )
+    reading = {field.source: entry["reading"] for field, entry in entries}
+    if model.weight_column is not None:
+        reading[model.weight_column] = document["weight_reading"]
+    remedies = zip(document["notes"], document["remedies"], strict=True)
     return tables | {
         "labels": pd.Series(labels, name="segment", dtype=int),
         "structure": document["structure"],
-        "reason": _texts([document["reason"]])[0],
-        "notes": list(_texts(document["notes"])),
-        "names": pd.Series(_texts([segment["name"] for segment in segments]), index, name="name"),
-        "stability": pd.Series([s["stability"] for s in segments], index, float, "stability"),
+        "reason": document["reason"],
+        "notes": document["notes"],
+        "names": segments["name"],
+        "stability": segments["stability"].astype(float),
         "importance": tables["importance"]["importance"],
         "reading": reading,
-        "_clustered": fields[:split],
-        "_described": fields[split:],
-        "_costs": costs,
+        "_model": model,
+        "_remedies": {
+            text: Note(own["text"], remedies=tuple(Remedy(**option) for option in own["options"]))
+            for text, own in remedies
+            if own
+        },
+        "_own_names": frozenset(segments["name"][segments["renamed"]]),
     }
 
 
-def _field(entry: dict[str, Any]) -> Field:
-    name, kind, details = _value(entry["name"]), entry["type"], dict[str, Any]()
-    _require(kind in TYPES, f"column {name!r} has the unknown type {kind!r}")
-    if kind in ("ordinal", "category"):
-        levels, rare = _texts(entry["levels"]), entry["rare_levels"]
-        _require(
-            len(set(levels)) == len(levels) and type(entry["match_case"]) is bool, f"{name!r} has bad levels"
-        )
-        details |= {
-            "levels": levels,
-            "rare": None if rare is None else _texts(rare),
-            "exact": entry["match_case"],
-        }
-    if kind != "category":
-        details |= {key: float(_numbers(entry[key], ())) for key in ("unit", "mean", "deviation")}
-        seen, limits = (tuple(_numbers(entry[key], (2,)).tolist()) for key in ("range", "limits"))
-        details |= {"transform": entry["transform"], "seen": seen, "limits": limits}
-        sound = min(details["unit"], details["deviation"]) > 0 and limits[0] <= limits[1]
-        _require(sound and entry["transform"] in TRANSFORMS, f"column {name!r} has an impossible scale")
-    return Field(name, kind, symbol=entry["reading"].get("unit") or "", **details)
+def _model(document: dict[str, Any]) -> Model:
+    components = pd.DataFrame(document["components"])
+    k = len(components)
+    clustered = [_field(entry) for entry in document["clustered"]]
+    described = [_field(entry) for entry in document["described"]]
+    base = _shaped(components["cost"].tolist(), (k,))
+    scorecard = Scorecard(base, {}, {}, components["segment"].to_numpy(int), document["fallback"])
+    for j, (field, entry) in enumerate(zip(clustered, document["clustered"], strict=True)):
+        term = entry["term"]
+        if term and field.is_category:
+            scorecard.categories[j] = _shaped(term["costs"], (field.n_codes, k))
+        elif term:
+            scorecard.numbers[j] = float(term["factor"]), _shaped(term["centres"], (k,))
+    _require(scorecard.columns, "no column has a term")
 
-
-def _frame(stored: dict[str, Any], index: list[str], needed: list[str]) -> pd.DataFrame:
-    _require(len({len(column["values"]) for column in stored.values()}) == 1, "a table is ragged")
-    frame = pd.DataFrame(
-        {
-            name: pd.Series([_value(cell) for cell in column["values"]], dtype=_STORED[column["type"]])
-            for name, column in stored.items()
-        }
+    baselines = {}
+    for field, entry in zip(
+        clustered + described, document["clustered"] + document["described"], strict=True
+    ):
+        if stored := entry["baseline"]:
+            counts = _shaped(stored["counts"], (len(stored["edges"]) + 2,))
+            baselines[field.name] = Baseline(np.array(stored["edges"], float), counts.astype(int))
+    _require(len(baselines) in (0, len(clustered + described)), "a column lacks its baseline")
+    overlaps = document["overlaps"]
+    sizes = [segment["weight"] for segment in document["segments"]]
+    return Model(
+        clustered=clustered,
+        described=described,
+        scorecard=scorecard,
+        weight_column=from_cell(document["weight_column"]),
+        is_weighted=document["weighted"],
+        baselines=baselines or None,
+        overlaps=None if overlaps is None else _shaped(overlaps, (len(overlaps), k, k)),
+        weighted_sizes=None if None in sizes else np.array(sizes, float),
     )
-    _require(set(needed) <= set(frame), f"a table lacks one of {needed}")
-    return frame.set_index(index) if index else frame
 
 
-def _numbers(values: Any, shape: tuple[int, ...]) -> np.ndarray:
-    numbers = np.array(values)
-    sound = numbers.dtype.kind in "if" and numbers.shape == shape and np.isfinite(numbers).all()
-    _require(sound, f"expected finite numbers of shape {shape}, not {str(values)[:60]}")
-    return numbers.astype(float)
+def _field(entry: dict[str, Any]) -> Field:
+    levels = tuple(entry.get("levels", ()))
+    column = Column(from_cell(entry["name"]), entry["type"], levels=levels, clock=entry["clock"])
+    tick = entry["tick"] and Tick(**entry["tick"] | {"source": from_cell(entry["tick"]["source"])})
+    field = Field(column, tick=tick, symbol=entry["reading"].get("unit") or "", is_copy=entry["copy"])
+    if field.has_levels:
+        rare = entry["rare_levels"]
+        field = replace(field, rare=None if rare is None else tuple(rare), exact=entry["match_case"])
+    if field.is_category:
+        return field
+    _require(entry["limits"][0] <= entry["limits"][1], f"column {field.name!r} has impossible limits")
+    return replace(
+        field,
+        column=replace(column, floor=entry["floor"]),
+        transform=entry["transform"],
+        seen=tuple(entry["range"]),
+        limits=tuple(entry["limits"]),
+        mean=entry["mean"],
+        deviation=entry["deviation"],
+    )
 
 
-def _texts(values: Any) -> tuple[str, ...]:
-    sound = isinstance(values, list) and all(isinstance(value, str) for value in values)
-    _require(sound, f"expected text, not {str(values)[:60]}")
-    return tuple(values)
+def _shaped(values: list[Any], shape: tuple[int, ...]) -> np.ndarray:
+    numbers = np.array(values, float)
+    is_sound = numbers.shape == shape and np.isfinite(numbers).all()
+    _require(is_sound, f"expected finite numbers of shape {shape}, not {numbers.shape}")
+    return numbers
 
 
 def _require(condition: object, fault: str) -> None:

@@ -1,12 +1,12 @@
 """All that is needed to put a row in its segment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._core.threads import blocks
+from ._coded import Coded
 
 BLOCK_ROWS = 50_000  # labelled at a time, which bounds the memory
 
@@ -25,41 +25,53 @@ class Scorecard:
     numbers: dict[int, tuple[float, np.ndarray]]  # column: factor, (components,) centres
     categories: dict[int, np.ndarray]  # column: (codes, components)
     segment_of: np.ndarray  # (components,) each one's segment
+    fallback: int | None = None  # the segment of a blank row; without one, it is scored like any other
 
     @property
     def n_segments(self) -> int:
         return int(self.segment_of.max()) + 1
 
-    def component_costs(self, coded: pd.DataFrame) -> np.ndarray:
+    @property
+    def columns(self) -> list[int]:
+        """Those that have a say."""
+        return sorted([*self.numbers, *self.categories])
+
+    def blank(self, coded: Coded) -> np.ndarray:
+        """The rows that give nothing to go on."""
+        return coded.silent[self.columns].all(axis=0)
+
+    def component_costs(self, coded: Coded) -> np.ndarray:
         """(rows, components). Added column by column, so that no row's costs depend on the rows beside it."""
-        costs = np.tile(self.base, (len(coded), 1))
+        costs = np.tile(self.base, (coded.n_rows, 1))
         for column, (factor, centres) in sorted(self.numbers.items()):
-            scores = coded[column].to_numpy()[:, None]
-            costs += np.nan_to_num(factor * (scores - centres) ** 2, copy=False)
+            costs += np.nan_to_num(factor * (coded.values[column, :, None] - centres) ** 2, copy=False)
         for column, table in sorted(self.categories.items()):
-            costs += table[coded[column].cat.codes.to_numpy()]
+            costs += table[coded.values[column].astype(np.intp)]
         return costs
 
-    def segment_costs(self, coded: pd.DataFrame) -> np.ndarray:
-        """(rows, segments): a segment costs what its cheapest component does."""
-        costs = self.component_costs(coded)
-        cheapest = [costs[:, self.segment_of == segment].min(axis=1) for segment in range(self.n_segments)]
-        return np.column_stack(cheapest)
-
-    def assign(self, coded: pd.DataFrame) -> np.ndarray:
+    def assign(self, coded: Coded) -> np.ndarray:
         """Each row's segment."""
-        components = np.empty(len(coded), dtype=int)
-        for block in blocks(len(coded), BLOCK_ROWS):
-            components[block] = self.component_costs(coded.iloc[block]).argmin(axis=1)
-        return self.segment_of[components]
+        labels = np.empty(coded.n_rows, dtype=int)
+        for block in blocks(coded.n_rows, BLOCK_ROWS):
+            labels[block] = self.segment_of[self.component_costs(coded.rows(block)).argmin(axis=1)]
+        if self.fallback is not None:
+            labels[self.blank(coded)] = self.fallback
+        return labels
 
-    def reordered(self, order: np.ndarray) -> "Scorecard":
-        """The components in another order, each a segment of its own."""
-        numbers = {column: (factor, centres[order]) for column, (factor, centres) in self.numbers.items()}
-        categories = {column: table[:, order] for column, table in self.categories.items()}
-        return Scorecard(self.base[order], numbers, categories, np.arange(len(order)))
+    def on_columns(self, positions: np.ndarray) -> "Scorecard":
+        """The same terms, for a table that has each column at another position."""
+        numbers = {int(positions[column]): term for column, term in self.numbers.items()}
+        categories = {int(positions[column]): term for column, term in self.categories.items()}
+        return replace(self, numbers=numbers, categories=categories)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of version 0.1.0 has no merged segments, and so no `segment_of`."""
         self.segment_of = np.arange(len(state["base"]))
         self.__dict__.update(state)
+
+
+def largest_first(labels: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
+    """The new number of each segment."""
+    # Rounded, so that equal sizes are equal in whatever order their weights were added.
+    shares = (np.bincount(labels, weights, k) / weights.sum()).round(12)
+    return np.argsort(np.argsort(-shares, kind="stable"))

@@ -1,15 +1,21 @@
 """`segment`: from a table as it comes to segments with their explanation."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from .._notes import InputError, Remedy
 from .._table import check_count, check_number, make_rng
+from . import _judge
+from ._drift import Baseline
 from ._explain import explain
-from ._find import find
-from ._prepare import prepare
-from ._search_notes import search_notes
+from ._find import Say, find
+from ._model import Model
+from ._prepare import Prepared, prepare
+from ._rows import Labelled
+from ._search_notes import search_notes, verdict_notes
 from ._segmentation import Segmentation
 
 DEFAULT_RANGE = range(2, 9)
@@ -23,6 +29,8 @@ def segment(
     types: Any = None,
     feature_weights: Any = None,
     describe: Any = (),
+    sample_weight: Any = None,
+    missing: Any = None,
     min_share: float | None = None,
     random_state: Any = 0,
     progress: Callable[[str], object] | None = None,
@@ -37,10 +45,15 @@ def segment(
         The number of segments, or the numbers to choose from; by default 2 to 8.
     types : dict, optional
         Column to attribute type. A declared column is taken as it is written, with no guess about it.
-    feature_weights : dict, optional
+    feature_weights : dict or "equal", optional
         Column to a weight that replaces the automatic one, which is 0 to 1. Weight 0 leaves the column out.
+        With "equal", every usable column counts the same.
     describe : list of columns
         Profiled in each segment, and never clustered on: an outcome, for instance.
+    sample_weight : column or array-like of shape (n_rows,), optional
+        How much each row counts in the fit, the sizes, the traits, the profiles and the intervals.
+    missing : list, or dict of lists by column, optional
+        Values that mean "missing", such as -200 or "Refused".
     min_share : float, optional
         The smallest share of the rows that a segment may hold. By default 2%, but smaller segments are
         kept, with a note, where `n_clusters` calls for them and gaps or ties fix their borders.
@@ -60,55 +73,97 @@ def segment(
     >>> result.predict(pd.DataFrame({"spend": ["$480"], "plan": ["gold "]})).tolist()
     [1]
     """
-    ks, rng, say = _numbers_of_segments(n_clusters), make_rng(random_state), progress or (lambda _: None)
-    if min_share is not None and check_number("min_share", min_share) * ks[0] > 1:
-        raise ValueError(
-            f"min_share is a share of the rows, and {ks[0]} segments cannot each hold {min_share}; "
-            f"pass min_share={0.5 / ks[0]:.2g}, for instance"
-        )
+    say = progress or (lambda step: None)
+    ks = numbers_of_segments(n_clusters, min_share)
     say("preparing the columns")
-    prepared = prepare(X, types=types, feature_weights=feature_weights, describe=describe)
-    found = find(prepared, ks, min_share, rng, say)
-
-    say("explaining the segments")
-    explanation = explain(
-        prepared.clustered,
-        prepared.described,
-        prepared.table,
-        found.labels,
-        column_weights=found.weights,
-        row_weights=prepared.row_weights,
+    prepared = prepare(
+        X,
+        types=types,
+        feature_weights=feature_weights,
+        describe=describe,
+        sample_weight=sample_weight,
+        missing=missing,
     )
-    result = Segmentation(
-        labels=pd.Series(found.labels, prepared.table.index, name="segment"),
-        structure=found.structure,
-        reason=found.reason,
-        notes=[str(note) for note in prepared.notes],
-        stability=pd.Series(found.stability, explanation.names.index, name="stability"),
-        candidates=found.candidates,
-        columns=prepared.overview(found.weights),
-        reading=prepared.reading,
-        _clustered=prepared.clustered,
-        _described=prepared.described,
-        _costs=found.costs,
-        **vars(explanation),
-    )
-    given = {prepared.clustered[j].name: weight for j, weight in prepared.given_weights.items()}
-    result.notes += search_notes(
-        result, found.search, given, found.ks, found.share, by_gaps=found.by_gaps, widened=found.widened
-    )
+    result, _ = segment_prepared(prepared, ks, min_share, random_state, say)
     return result
 
 
-def _numbers_of_segments(n_clusters: Any) -> list[int]:
-    ks = DEFAULT_RANGE if n_clusters is None else n_clusters
-    if isinstance(ks, tuple | list) and len(ks) == 2:
-        ks = range(check_count("n_clusters", ks[0], 2), check_count("n_clusters", ks[1], 2) + 1)
-    ks = ks[: MAX_SEGMENTS + 1] if isinstance(ks, range | list | tuple) else [ks]
-    ks = sorted({check_count("n_clusters", k, 2) for k in ks})
-    if not ks or ks[-1] > MAX_SEGMENTS:
-        raise ValueError(
-            f"n_clusters must lie between 2 and {MAX_SEGMENTS}, from low to high, not {n_clusters!r}; "
-            "for more clusters, use KMeans"
+def segment_prepared(
+    prepared: Prepared, ks: list[int], min_share: float | None, random_state: Any, say: Say
+) -> tuple[Segmentation, Labelled]:
+    """Search, judge and explain. The rows come back too, so that a report need not read them again."""
+    seed = int(make_rng(random_state).integers(2**31))
+    found = find(prepared, ks, min_share, seed, say)
+    scorecard = found.scorecard
+
+    say("checking borders and stability")
+    sample = found.evidence.sample
+    on_sample = replace(found.chosen.scorecard, base=scorecard.base)
+    overlaps = _judge.resampled_overlaps(sample, found.chosen.recipe, on_sample.assign(sample.coded), seed)
+    stability = _judge.stability(overlaps, scorecard.segment_of)
+    borders = _judge.find_borders(replace(on_sample, segment_of=scorecard.segment_of), sample)
+    structure, reason = _judge.verdict(borders, stability, found.has_structure, len(sample.rows))
+
+    say("explaining the segments")
+    rows = Labelled(
+        frame=prepared.frame,
+        clustered=[replace(field, is_copy=j in found.copies) for j, field in enumerate(prepared.clustered)],
+        described=prepared.described,
+        table=prepared.table,
+        coded=prepared.coded,
+        labels=found.labels,
+        row_weights=prepared.row_weights,
+        notes=[],
+    )
+    explanation = explain(rows, scorecard)
+    is_weighted = rows.row_weights is not None
+    model = Model(
+        clustered=rows.clustered,
+        described=rows.described,
+        scorecard=scorecard,
+        weight_column=prepared.weight_column,
+        is_weighted=is_weighted,
+        baselines={field.name: Baseline.of(field, rows) for field in [*rows.clustered, *rows.described]},
+        overlaps=overlaps,
+        weighted_sizes=rows.sizes(scorecard.n_segments) if is_weighted else None,
+    )
+    notes = [*prepared.notes, *search_notes(prepared, found), *verdict_notes(structure, reason, stability)]
+    result = Segmentation(
+        **vars(explanation),
+        labels=pd.Series(found.labels, prepared.frame.index, name="segment"),
+        structure=structure,
+        reason=reason,
+        notes=[str(note) for note in notes],
+        stability=pd.Series(stability, explanation.names.index, name="stability"),
+        candidates=found.candidates,
+        columns=prepared.overview(found.weights),
+        borders=borders,
+        splits=found.splits,
+        reading=prepared.reading,
+        _model=model,
+        _remedies={str(note): note for note in notes if note.remedies},
+        _row_weights=rows.row_weights,
+    )
+    return result, rows
+
+
+def numbers_of_segments(n_clusters: Any, min_share: float | None) -> list[int]:
+    """The values of k to try, from low to high."""
+    asked = DEFAULT_RANGE if n_clusters is None else n_clusters
+    if isinstance(asked, tuple | list) and len(asked) == 2:
+        fewest, most = (check_count("n_clusters", k) for k in asked)
+        asked = range(fewest, most + 1)
+    listed = asked[: MAX_SEGMENTS + 1] if isinstance(asked, range | list | tuple) else [asked]
+    ks = sorted({check_count("n_clusters", k, minimum=0) for k in listed})
+    if not ks or ks[0] < 2 or ks[-1] > MAX_SEGMENTS:
+        raise InputError(
+            f"the number of segments must lie between 2 and {MAX_SEGMENTS}, from low to high; "
+            "for more clusters, use KMeans.",
+            remedies=(Remedy("n_clusters", (3, 6), "To choose among 3 to 6"),),
+        )
+    if min_share is not None and check_number("min_share", min_share) * ks[0] > 1:
+        remedy = Remedy("min_share", float(f"{0.5 / ks[0]:.2g}"), "For half of an even share")
+        raise InputError(
+            f"{ks[0]} segments cannot each hold {min_share} as their share of the rows.", remedies=(remedy,)
         )
     return ks

@@ -50,6 +50,8 @@ def meets(table, rule):
     for part in [] if rule == "every row" else rule.split(" and "):
         if either := re.fullmatch(r"\((.*) or (\w+ is missing)\)", part):
             met &= meets(table, either[1]) | meets(table, either[2])
+        elif part.startswith("("):
+            met &= meets(table, part[1:-1])
         elif gap := re.fullmatch(r"(\w+) is (not )?missing", part):
             met &= table[gap[1]].isna() != bool(gap[2])
         elif span := re.fullmatch(r'(\w+) is from "(\w+)" to "(\w+)"', part):
@@ -107,7 +109,7 @@ def test_planted_rules_come_back_in_round_numbers():
     labels = np.select([table.town.isin(["b", "g"]), table.spend.isna(), table.spend < 12_000], [0, 1, 2], 3)
     found = rules(table, labels)
     assert found.rule.tolist() == [
-        'town is "b" or "g"',
+        '(town is "b" or "g")',
         'town is neither "b" nor "g" and spend is missing',
         'town is neither "b" nor "g" and spend < 12,000',
         'town is neither "b" nor "g" and spend >= 12,000',
@@ -135,3 +137,25 @@ def test_refusals():
             describe([[1], [2]], [0])
     with pytest.raises(ValueError, match="limit of 200"):
         rules(np.zeros((201, 1)), range(201))
+
+
+def test_a_rule_reads_one_way_and_names_no_level_that_its_branch_rules_out():
+    rows = [["none", "no internet"], ["DSL", "no"], ["DSL", "yes"], ["fibre", "no"], ["fibre", "yes"]] * 20
+    table = pd.DataFrame(rows, columns=["internet", "tv"])
+    labels = np.array([0, 1, 1, 2, 3] * 20)
+    found = rules(table, labels)
+    check_literally(table, labels, found)
+    for rule in found.rule:
+        named = set(re.findall('"(.*?)"', rule))
+        assert named <= set(table[meets(table, rule)].to_numpy().flat), rule
+        assert " or " not in re.sub(r"\(.*?\)", "", rule)
+
+
+@given(st.lists(st.integers(1, 4), min_size=6, max_size=6))
+def test_a_row_of_weight_three_is_profiled_as_three_rows(counts):
+    table = pd.DataFrame({"x": [1, 5, None, 2, 9, 4], "c": list("abbaab"), "size": list("SMLLSM")})
+    labels = np.array([0, 0, 0, 1, 1, 1])
+    copies = np.repeat(np.arange(6), counts)
+    weighted = profile(table, labels, types={"size": SIZES}, sample_weight=counts)
+    repeated = profile(table.iloc[copies], labels[copies], types={"size": SIZES})
+    pd.testing.assert_frame_equal(weighted, repeated, check_dtype=False)

@@ -1,5 +1,5 @@
-"""A segmentation as one HTML page: `report.ipynb` is run by papermill and set in `page.html` by nbconvert."""
+"""A segmentation as one HTML page. Jinja escapes every value, so a user's text stays text."""
 
-from ._write import write_report
+from ._page import render
 
-__all__ = ["write_report"]
+__all__ = ["render"]

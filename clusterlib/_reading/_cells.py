@@ -1,0 +1,189 @@
+"""A file's table as it is written, before any of its text is read as values."""
+
+import codecs
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .._notes import InputError, Note, Remedy
+from .._table.options import suggest
+from ._conventions import Clues
+from ._delimited import SEPARATORS, read_grid
+from ._footer import count_footer
+from ._formats import find_format, first_bytes
+from ._grid import HEAD_ROWS, Grid
+from ._layout import check_names, find_table
+from ._parquet import read_parquet
+from ._parse import Parsed, Rules, parse
+from ._workbooks import read_sheet
+
+_OWN_HEADER = re.compile(rb'[,\t]"?segment("?[,\t]"?segment_name"?[,\t]"?segment_confidence)?"?\n')
+
+
+@dataclass
+class Cells:
+    """A file's table as written, how the file was opened, and what was left out of it."""
+
+    table: pd.DataFrame
+    header: list[str]  # the names as written
+    opened: dict[str, Any] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)  # a workbook's hidden columns
+    is_own_output: bool = False
+
+    def parse(
+        self,
+        *,
+        types: Mapping[str, Any] | None = None,
+        missing: Any = None,
+        decimal: str | None = None,
+        dayfirst: bool | None = None,
+        wanted: Collection[str] = (),
+    ) -> Parsed:
+        """The table of values. A hidden column is left out, unless it has a type or is `wanted`."""
+        for name in types or {}:
+            if name not in self.table:
+                raise ValueError(f"types names {name!r}, which is not a column; {suggest(name, self.table)}")
+        clues = Clues(decimal, dayfirst, self.opened.get("separator"))
+        hidden = [name for name in self.hidden if name not in (types or {}) and name not in wanted]
+        unread = dict.fromkeys(hidden, "ignore")
+        parsed = parse(self.table, types={**(types or {}), **unread}, missing=missing, clues=clues)
+        notes = [*self.notes, *(self._hidden_note(name) for name in hidden), *parsed.notes]
+        rules = {
+            name: rule | {"file": self.opened} for name, rule in parsed.rules.items() if name not in hidden
+        }
+        return Parsed(parsed.frame.drop(columns=hidden), rules, notes)
+
+    def parse_by(self, rules: Rules, *, decimal: str | None = None, dayfirst: bool | None = None) -> Parsed:
+        """The table with the columns of a saved model read by its rules, and under its names."""
+        clues = Clues(decimal, dayfirst, self.opened.get("separator"), self.is_own_output)
+        parsed = parse(self.table.rename(columns=self._respelt(rules)), rules=rules, clues=clues)
+        return Parsed(parsed.frame, parsed.rules, [*self.notes, *parsed.notes])
+
+    def _hidden_note(self, name: str) -> Note:
+        is_numbers = pd.to_numeric(self.table[name], errors="coerce").count() > len(self.table) / 2
+        remedy = Remedy("types", {name: "interval" if is_numbers else "nominal"}, "To use it")
+        return Note(f"Column {name!r} is hidden in the workbook, so it was left out.", remedies=(remedy,))
+
+    def _respelt(self, rules: Rules) -> dict[str, Any]:
+        """The model's name for each column that differs from it only in capitals, spaces or underscores."""
+        spellings = defaultdict(list)
+        for name in self.table:
+            spellings[_bare(name)].append(name)
+        # An earlier `segment` column makes way for the new one in our own output.
+        if self.is_own_output and "segment_input" in self.table and "segment_input" not in rules:
+            return {"segment": "segment_output", "segment_input": "segment"}
+        found = {name: spellings[_bare(name)] for name in rules}
+        return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in rules}
+
+
+def read_cells(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    footer_rows: int | None = None,
+    like: Rules | None = None,
+) -> Cells:
+    """A file's table as written. `like` are a model's rules, which tell what this file cannot show."""
+    path = Path(path).expanduser()
+    _check_options(separator, header_row, footer_rows)
+    earlier = next((rule["file"] for rule in (like or {}).values() if "file" in rule), {})
+    form = find_format(path)
+    if form == "parquet":
+        table = read_parquet(path)
+        check_names(list(table))
+        if table.empty:
+            raise ValueError("the file has column names but no rows")
+        return Cells(table, list(table))
+
+    is_own_output = False
+    hidden: set[int] = set()
+    if form == "workbook":
+        found = read_sheet(path, sheet, earlier.get("sheet"))
+        cells, hidden, notes = found.grid, found.hidden_columns, found.notes
+        opened: dict[str, Any] = {"sheet": sheet}
+    else:
+        head = first_bytes(path)
+        is_marked = head.startswith(codecs.BOM_UTF8)
+        is_own_output = bool(like and _OWN_HEADER.search(head) and (is_marked or "encoding" not in earlier))
+        notes = []
+        if encoding is None and "encoding" in earlier and not is_marked:
+            encoding = earlier["encoding"]
+            text = f"The file was read as {encoding} text, as the model's own table was."
+            notes.append(Note(text, remedies=(Remedy("encoding", "utf-8"),)))
+        if separator is None and is_own_output:
+            separator = "\t" if path.suffix.lower() == ".tsv" else ","
+        if separator is None and earlier.get("separator") not in SEPARATORS:
+            separator = earlier.get("separator")
+        cells, separator, grid_notes = read_grid(path, separator, encoding)
+        notes += grid_notes
+        opened = {"separator": separator, "encoding": encoding}
+
+    grid = Grid.of(cells)
+    opened |= {"header_row": header_row, "footer_rows": footer_rows}
+    if header_row is None and like:
+        header_row = _header_as_before(grid, like, earlier, is_own_output)
+    if footer_rows is None:
+        footer_rows = _footer_as_before(grid, earlier, is_own_output, notes)
+    layout = find_table(grid, header_row, footer_rows, delimited=form == "delimited")
+    return Cells(
+        layout.table,
+        layout.header,
+        opened={option: value for option, value in opened.items() if value is not None},
+        notes=notes + layout.notes,
+        hidden=[name for name, j in zip(layout.table, layout.positions, strict=True) if j in hidden],
+        is_own_output=is_own_output,
+    )
+
+
+def _check_options(separator: str | None, header_row: int | None, footer_rows: int | None) -> None:
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        text = f"the separator must be one character, not {separator!r}."
+        raise InputError(text, remedies=(Remedy("separator", ";", "For a semicolon"),))
+    for option, value in (("header_row", header_row), ("footer_rows", footer_rows)):
+        if value is not None and (not isinstance(value, int) or value < 0):
+            raise ValueError(f"{option} must be a whole number, 0 or more, not {value!r}")
+
+
+def _header_as_before(grid: Grid, rules: Rules, earlier: dict[str, Any], is_own_output: bool) -> int | None:
+    """Where the model's own header had to be named, the line that has its names."""
+    if "header_row" not in earlier and not is_own_output:
+        return None
+    names = {_bare(name) for name in rules}
+    for row, texts in enumerate(grid[:HEAD_ROWS].texts()):
+        if 2 * len(names & set(map(_bare, texts))) > len(names):
+            return grid.line(row)
+    return 0 if earlier.get("header_row") == 0 else None
+
+
+def _footer_as_before(
+    grid: Grid, earlier: dict[str, Any], is_own_output: bool, notes: list[Note]
+) -> int | None:
+    """Rows that were kept are kept again. None is ever dropped unseen, since this file may end otherwise."""
+    before = earlier.get("footer_rows")
+    if is_own_output and grid.filled[-1, -1]:  # a total that was added since has no segment
+        return 0
+    if before is None:
+        return None
+    found = count_footer(grid)
+    if before == 0 and found:
+        text = "The last rows look like totals or remarks, but were kept, as in the model's own table."
+        notes.append(Note(text, remedies=(Remedy("footer_rows", found, "To leave them out"),)))
+    if before > found:
+        text = f"The model's own table ended in {before:,} rows that were left out."
+        notes.append(Note(text, remedies=(Remedy("footer_rows", before, "To do the same here"),)))
+    return 0 if before == 0 else None
+
+
+def _bare(name: Any) -> str:
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFC", str(name)).casefold())

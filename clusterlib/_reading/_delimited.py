@@ -1,0 +1,171 @@
+"""A CSV or TSV file to a grid of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, groupby, islice
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from .._notes import InputError, Note, Remedy
+from . import _formats
+from ._formats import check_limits, damage_reported, unpacked
+
+# In order of preference: commas turn up inside cells far more often than tabs do.
+SEPARATORS = ("\t", ";", "|", ",")
+MAX_LINE = 10**7  # characters in a line, or in a cell
+HEAD_LINES = 200  # from which the separator is told
+SPLIT_SHARE = 0.25  # of those lines; a mark that stands in fewer is no separator
+BLOCK_LINES = 500  # Arrow holds a block in a tenth of the memory that Python's strings take
+
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+_IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_OTHER_ENCODINGS = (
+    Remedy("encoding", "cp1252", "For Excel's CSV on Windows"),
+    Remedy("encoding", "utf-16", "For its Unicode text"),
+)
+
+
+def read_grid(
+    path: Path, separator: str | None, encoding: str | None
+) -> tuple[pd.DataFrame, str, list[Note]]:
+    """The cells by line number, the separator, and notes. A cell that a short line lacks is missing."""
+    with damage_reported(path, "a packed file"), unpacked(path) as file:
+        file.seek(_formats.MAX_BYTES)  # unpacks no further than the limit
+        check_limits(path, size=file.tell() + 1 if file.read(1) else 0)
+    notes: list[Note] = []
+    usual_limit = csv.field_size_limit(MAX_LINE)
+    try:
+        with unpacked(path) as file, io.TextIOWrapper(file, encoding or "utf-8-sig", newline="") as text:
+            lines = _lines(path, text)
+            head = list(islice(lines, HEAD_LINES)) or [""]
+            head[0] = head[0].removeprefix("\ufeff")
+            if "\0" in head[0]:  # no table starts so
+                raise UnicodeError
+            if declared := _DECLARED.fullmatch(head[0]):
+                separator = separator or declared[1]
+                head[0] = "\n"
+            check_limits(path, columns=max(head[0].count(mark) for mark in SEPARATORS))
+            separator = separator or _find_separator(head, notes)
+            # Spaces are kept as written, unless they hide a quotation mark.
+            is_padded = separator == " " or any(f'{separator} "' in line for line in head)
+            records = _records(chain(head, lines), separator, is_padded, notes)
+            return _to_grid(path, records), separator, notes
+    except UnicodeError:
+        others = tuple(remedy for remedy in _OTHER_ENCODINGS if remedy.value != encoding)
+        raise InputError(f"{path.name} is not {encoding or 'UTF-8'} text.", remedies=others) from None
+    except LookupError:
+        raise InputError(f"the encoding {encoding!r} is unknown.", remedies=_OTHER_ENCODINGS) from None
+    except csv.Error:
+        raise _too_long(path, "a cell, or a quotation mark that is never closed,") from None
+    finally:
+        csv.field_size_limit(usual_limit)
+
+
+def _lines(path: Path, text: IO[str]) -> Iterator[str]:
+    for line in iter(partial(text.readline, MAX_LINE + 1), ""):
+        if len(line) > MAX_LINE:
+            raise _too_long(path, "a line")
+        yield line
+
+
+def _too_long(path: Path, what: str) -> InputError:
+    return InputError(
+        f"{path.name} has {what} past the limit of {MAX_LINE:,} characters; shorten or remove it"
+    )
+
+
+def _find_separator(lines: list[str], notes: list[Note]) -> str:
+    """The one that splits the longest run of lines, and then most evenly."""
+    evenness = {mark: _evenness(lines, mark) for mark in SEPARATORS}
+    rivals = [mark for mark in SEPARATORS if evenness[mark] == max(evenness.values())]
+    filled = [line for line in lines if line.strip()]
+    if sum(rivals[0] in line for line in filled) <= SPLIT_SHARE * len(filled):
+        return ","
+    if len(rivals) == 1 or rivals[0] == "\t":
+        return rivals[0]
+
+    # In the header, a mark inside brackets or before a space is punctuation.
+    header = _IN_BRACKETS.sub("", next(line for line in filled if rivals[0] in line))
+    rivals = [mark for mark in rivals if mark in header] or rivals
+    best = max(rivals, key=lambda mark: (f"{mark} " not in header, header.count(mark)))
+    others = [Remedy("separator", mark, "To split it there") for mark in rivals if mark != best]
+    if others:
+        text = f"The file was split at {best!r}, but {others[0].value!r} would split it as evenly."
+        notes.append(Note(text, remedies=tuple(others)))
+    return best
+
+
+def _evenness(lines: list[str], separator: str) -> tuple[int, int]:
+    """The longest run of lines that it splits, and how many of those get the same number of cells."""
+    widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+    runs = [list(run) for is_split, run in groupby(widths, lambda width: width > 1) if is_split]
+    longest = max(runs, key=len, default=[])
+    return len(longest), max(Counter(longest).values(), default=0)
+
+
+def _records(
+    lines: Iterable[str], separator: str, is_padded: bool, notes: list[Note]
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the number of its first line. Of several empty lines, only the first."""
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=is_padded)
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    number = 1
+    was_empty = False
+    swallowing = []
+    for row in reader(remembered()):
+        if len(taken) > 1:  # either a line break in a cell, or a stray quotation mark that swallows rows
+            try:
+                next(reader(taken, strict=True))
+            except csv.Error:
+                raise InputError(f"line {number} opens a quotation mark that is not closed; fix it") from None
+            whole_rows = [line for line in taken if line.count(separator) >= len(row) - 1]
+            if len(row) > 1 and len(whole_rows) > 1:
+                swallowing.append((number, number + len(taken) - 1))
+        if row or not was_empty:
+            yield number, row
+        was_empty = not row
+        number += len(taken)
+        taken.clear()
+    if swallowing:
+        first, last = swallowing[0]
+        notes.append(
+            Note(
+                f"Lines {first} to {last} look like several rows, but quotation marks make them one "
+                f"({len(swallowing):,} such in all). If they are several, remove the marks."
+            )
+        )
+
+
+def _to_grid(path: Path, records: Iterator[tuple[int, list[str]]]) -> pd.DataFrame:
+    numbers: list[int] = []
+    blocks = []
+    width = 0
+    while block := list(islice(records, BLOCK_LINES)):
+        numbers.extend(number for number, _ in block)
+        rows = [row for _, row in block]
+        width = max(width, *map(len, rows))
+        check_limits(path, cells=len(numbers) * width, columns=width)
+        blocks.append(pa.array(rows, pa.large_list(pa.large_string())))
+
+    whole = pa.concat_arrays(blocks)
+    offsets = whole.offsets.to_numpy()
+    lengths = np.diff(offsets)
+    columns = {}
+    for position in range(width):
+        places = pa.array(offsets[:-1] + position, mask=lengths <= position)
+        columns[position] = pd.array(whole.values.take(places), "string[pyarrow]")
+    return pd.DataFrame(columns, index=numbers, copy=False)

@@ -1,0 +1,71 @@
+"""Codes for missing, such as -200 or "Refused". They are kept as text, and match by text or by value."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._table.schema import by_column
+from ._dates import read_dates
+from ._numbers import read_numbers
+from ._text import as_arrow, cell_text, clean
+from ._times import read_durations
+
+
+def codes_by_column(missing: Any, names: Sequence[Hashable]) -> dict[Hashable, list[str]]:
+    """The option `missing`, which is a list or a list for each column, as texts for each column."""
+    if missing is None:
+        return {}
+    if not isinstance(missing, Mapping):
+        missing = dict.fromkeys(names, missing)
+    listed = {name: _as_texts(codes) for name, codes in by_column("missing", missing, names).items()}
+    return {name: codes for name, codes in listed.items() if codes}
+
+
+def are_codes(texts: pa.Array, codes: list[str]) -> np.ndarray:
+    """Which texts are one of the codes, whatever their capitals."""
+    if not codes:
+        return np.zeros(len(texts), bool)
+    return pc.is_in(pc.utf8_lower(texts), pc.utf8_lower(as_arrow(codes))).to_numpy(zero_copy_only=False)
+
+
+def without_codes(values: np.ndarray, codes: list[str]) -> np.ndarray:
+    """Numbers or times, with those missing that a code spells in another way, as -200.0 does -200."""
+    if not codes:
+        return values
+    nothing = np.nan if values.dtype.kind == "f" else values.dtype.type("NaT")
+    return np.where(np.isin(values, code_values(codes, values.dtype.kind)), nothing, values)
+
+
+def mask_codes(column: pd.Series, codes: list[str]) -> pd.Series:
+    """A column that needs no reading, with its codes missing."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        levels = column.cat.categories
+        is_code = are_codes(as_arrow([cell_text(level) for level in levels]), codes)
+        return column.cat.remove_categories(levels[is_code])
+    if column.dtype.kind not in "iufmM":
+        return column
+    values = code_values(codes, column.dtype.kind)
+    if column.dtype.kind == "f":  # -99.9 in float32 is another number
+        values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype))
+    return column.mask(column.isin(values[~np.isnan(values)]))
+
+
+def _as_texts(codes: Any) -> list[str]:
+    listed = codes if np.iterable(codes) and not isinstance(codes, str) else [codes]
+    return clean(as_arrow([cell_text(code) for code in listed if not pd.isna(code)])).to_pylist()
+
+
+def code_values(codes: list[str], dtype_kind: str) -> np.ndarray:
+    """The codes as dates ("M"), durations ("m") or numbers; missing where one is no such thing."""
+    texts = as_arrow(codes)
+    if dtype_kind == "M":
+        day_first, month_first = read_dates(texts)
+        return np.where(np.isnat(day_first), month_first, day_first)
+    if dtype_kind == "m":
+        return read_durations(texts)
+    with_point = read_numbers(texts, ".")
+    return np.where(np.isnan(with_point), read_numbers(texts, ","), with_point)

@@ -1,0 +1,170 @@
+"""Step 3: which borders between the segments are real, how stable the segments are, and the verdict.
+
+The segments are *strong* if every border is real and every segment is stable. Otherwise they are *weak*, or
+*none* if the table shows no structure at all.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc
+
+from .._core.lloyd import TooFewRows
+from ._coded import Coded
+from ._mixture import Recipe, fit_mixture
+from ._sample import Sample
+from ._scorecard import Scorecard
+from ._valleys import untied
+
+RESAMPLES = 10
+STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
+UNRELIABLE = 0.6
+THIN = 0.5  # the rows at a real border, over those at the heart of the thinner segment
+CHANCE = 0.05  # of each one-sided test on that ratio
+PLACES = 21  # at which the middle third is probed
+FEW_ROWS = 50  # too few to show any structure
+BORDER_COLUMNS = ["segment", "neighbour", "density", "real"]
+
+
+def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
+    """A row for each pair of segments: how thick the rows lie between them, and whether that is a border."""
+    coded = _with_ties_scattered(sample.coded)
+    by_component = scorecard.component_costs(coded)
+    k = scorecard.n_segments
+    costs = np.column_stack([by_component[:, scorecard.segment_of == s].min(axis=1) for s in range(k)])
+    labels = costs.argmin(axis=1)
+    weights = sample.weights * ~scorecard.blank(coded)
+    rows = []
+    for one, other in combinations(range(k), 2):
+        own = np.isin(labels, (one, other)) & (weights > 0)
+        between, at_heart = _thinnest(costs[own, one] - costs[own, other], weights[own])
+        rows.append((one, other, between / at_heart if at_heart else np.nan, _is_real(between, at_heart)))
+    return pd.DataFrame(rows, columns=BORDER_COLUMNS)
+
+
+def _with_ties_scattered(coded: Coded) -> Coded:
+    """Or the steps between whole numbers would pass for borders."""
+    rng = np.random.default_rng(0)
+    values = coded.values.copy()
+    for j in np.flatnonzero(~coded.is_category):
+        values[j] = untied(values[j], rng)
+    return replace(coded, values=values)
+
+
+def _thinnest(margins: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The rows in a window at the thinnest place between two segments, and at the thinner one's median.
+
+    A row's margin is its cost in one segment less that in the other, so its sign tells its segment.
+    """
+    if not (margins <= 0).any() or not (margins > 0).any():
+        return 0.0, 0.0
+    low = np.median(margins[margins <= 0])
+    high = np.median(margins[margins > 0])
+    width = (high - low) / 3
+
+    def count(place: float) -> float:
+        return float(weights[np.abs(margins - place) <= width / 2].sum())
+
+    middle_third = np.linspace(low + width, high - width, PLACES)
+    return min(map(count, middle_third)), min(count(low), count(high))
+
+
+def _is_real(between: float, at_heart: float) -> bool:
+    """Thinner than in a continuum beyond chance, and not thicker than `THIN` beyond chance.
+
+    With many rows this is `between < THIN * at_heart`. With a few dozen, it allows for the noise both ways.
+    """
+    if not at_heart:
+        return False
+    so_few_in_a_continuum = betainc(at_heart, between + 1, 1 / 2)
+    so_many_at_a_border = betainc(between, at_heart + 1, THIN / (1 + THIN)) if between else 1.0
+    return bool(so_few_in_a_continuum < CHANCE and so_many_at_a_border > CHANCE)
+
+
+def resampled_overlaps(sample: Sample, recipe: Recipe, components: np.ndarray, seed: int) -> np.ndarray:
+    """(resamples, k, k): the weight that each component shares with each one of a bootstrap refit."""
+    rng = np.random.default_rng(seed)
+    n = sample.coded.n_rows
+    k = recipe.k
+    overlaps = np.zeros((RESAMPLES, k, k))
+    for shared in overlaps:
+        rows, copies = np.unique(rng.integers(n, size=n), return_counts=True)
+        coded = sample.coded.rows(rows)
+        # A resample that misses a rare row may have too few distinct ones.
+        for fewer in range(min(k, len(rows)), 0, -1):
+            with suppress(TooFewRows):
+                refit = fit_mixture(coded, sample.weights[rows] * copies, replace(recipe, k=fewer), seed)
+                np.add.at(shared, (components[rows], refit.assign(coded)), sample.weights[rows])
+                break
+    return overlaps
+
+
+def stability(overlaps: np.ndarray, segment_of: np.ndarray) -> np.ndarray:
+    """Each segment's mean Jaccard overlap with its best match. One of m components may match up to m."""
+    means = []
+    for segment in range(segment_of.max() + 1):
+        is_own = segment_of == segment
+        scores = []
+        for shared in overlaps:
+            inside = shared[is_own].sum(axis=0)
+            outside = shared[~is_own].sum(axis=0)
+            if not inside.any():  # a resample that happens to miss a segment says nothing about it
+                continue
+            alone = inside / (inside.sum() + outside)
+            matches = np.argsort(-alone, kind="stable")[: is_own.sum()]
+            scores.append((inside[matches].cumsum() / (inside.sum() + outside[matches].cumsum())).max())
+        means.append(np.mean(scores) if scores else np.nan)
+    return np.array(means)
+
+
+def verdict(
+    borders: pd.DataFrame, stabilities: np.ndarray, has_structure: bool, n_rows: int
+) -> tuple[str, str]:
+    """The structure, and the reason."""
+    if not has_structure:
+        hedge = ", though so few rows could hardly show it" if n_rows < FEW_ROWS else ""
+        return "none", (
+            f"No column goes with another beyond chance, and no number falls into separate groups{hedge}. "
+            "The segments are a convenience, not a discovery."
+        )
+    soft = borders[~borders["real"]]
+    touching = sorted({*soft["segment"], *soft["neighbour"]})
+    shaky = np.flatnonzero(~(stabilities >= STABLE)).tolist()
+    if not touching and not shaky:
+        return (
+            "strong",
+            "Few rows lie between one segment and the next, and each comes back when the rows are resampled.",
+        )
+    if not touching:
+        return "weak", (
+            f"Few rows lie between one segment and the next, but {segments_in_words(shaky)} did not come back "
+            "reliably when the rows were resampled."
+        )
+    apart = sorted(set(range(len(stabilities))) - set(touching))
+    which = f"{segments_in_words(touching).capitalize()} shade" if apart else "The segments shade"
+    reason = f"{which} into their neighbours, as slices of a continuum do"
+    if apart:
+        reason += f", while {segments_in_words(apart)} {'stands' if len(apart) == 1 else 'stand'} apart"
+    return (
+        "weak",
+        f"{reason}. That is usual, and the segments can be used: only their borders could lie elsewhere.",
+    )
+
+
+def segments_in_words(numbers: Iterable[int]) -> str:
+    """
+    >>> segments_in_words([2]), segments_in_words([0, 1, 3])
+    ('segment 2', 'segments 0, 1 and 3')
+    """
+    *most, last = map(str, numbers)
+    return f"segments {', '.join(most)} and {last}" if most else f"segment {last}"
+
+
+def stability_in_words(jaccard: float) -> str:
+    if np.isnan(jaccard):
+        return "not measured"
+    return "stable" if jaccard >= STABLE else "uncertain" if jaccard >= UNRELIABLE else "unreliable"

@@ -1,0 +1,48 @@
+"""The rows that the search looks at: the same ones, however the table's rows are shuffled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ._coded import Coded
+
+SAMPLE_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows in random order."""
+
+    rows: np.ndarray  # their positions in the whole table
+    coded: Coded
+    weights: np.ndarray  # they add up to the effective number of rows
+
+
+def draw(coded: Coded, row_weights: np.ndarray, seed: int) -> Sample:
+    """At most `SAMPLE_ROWS` rows that have a weight and say something.
+
+    Heavy rows are the likelier to be drawn, by priority sampling (Duffield, Lund and Thorup, 2007).
+    """
+    rows = coded.row_order(row_weights)
+    rows = rows[(row_weights[rows] > 0) & ~coded.silent.all(axis=0)[rows]]
+    weights = row_weights[rows] / row_weights.max()
+    rng = np.random.default_rng(seed)
+    drawn = np.arange(len(rows))
+    if len(rows) > SAMPLE_ROWS:
+        priorities = weights / (1 - rng.random(len(rows)))
+        by_priority = np.argsort(-priorities, kind="stable")
+        drawn = by_priority[:SAMPLE_ROWS]
+        # A light row that was lucky stands for all those that were not.
+        weights = np.maximum(weights, priorities[by_priority[SAMPLE_ROWS]])
+    drawn = rng.permutation(drawn)
+    return Sample(rows[drawn], coded.rows(rows[drawn]), as_evidence(weights[drawn]))
+
+
+def as_evidence(weights: np.ndarray) -> np.ndarray:
+    """The weights, scaled to add up to Kish's effective number of rows. Equal weights become 1 each.
+
+    >>> as_evidence(np.array([100.0, 100.0, 200.0])).sum().round(2).item()
+    2.67
+    """
+    relative = weights / weights.max()
+    return relative * (relative.sum() / (relative**2).sum())

@@ -1,0 +1,112 @@
+"""Whether numbers fall into groups with thin ground between them, or form one continuum."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.special import xlogy
+
+CELLS = 96  # of the histogram
+WINDOWS = (4, 6, 9, 13, 20, 32)  # in cells; each is about half as wide again
+LIKELY = 9  # the evidence of a valley that is worth a look
+SURE = 22  # of one that uniform noise shows less than once in 500 times
+ROUNDING = 1e-9  # of a standard score
+HEAP = 2  # times as common as its neighbours
+WIDEST_STEP = 4  # times the usual step between values; a wider one is a valley, and is not filled
+FEWEST_ROWS = 5  # in a segment, for its shape to show
+LEAST_VARIANCE = 1e-6
+PRIOR_ROWS = 2  # of the pooled variance, added to each segment's own
+RIDGE = 0.1  # rows for each column, that draw the correlations towards 0
+
+
+def valley(values: np.ndarray) -> float:
+    """Evidence of a stretch with under half as many values as an equal stretch on each side of it.
+
+    A density with one mode has no such stretch. The evidence is its deviance from the lower side.
+    """
+    if len(values) < 2 or np.ptp(values) < ROUNDING:
+        return 0.0
+    running = np.append(0, np.histogram(values, CELLS)[0].cumsum())
+    best = 0.0
+    for width in WINDOWS:
+        counts = running[width:] - running[:-width]
+        highest_before = np.maximum.accumulate(counts)[: -2 * width]
+        highest_after = np.maximum.accumulate(counts[::-1])[::-1][2 * width :]
+        peaks = np.minimum(highest_before, highest_after)
+        floors = counts[width:-width]
+        if_even = np.maximum(peaks + floors, 1) / 2
+        deviances = 2 * (xlogy(peaks, peaks / if_even) + xlogy(floors, floors / if_even))
+        best = deviances.max(where=2 * floors < peaks, initial=best)
+    return float(best)
+
+
+def without_heaps(values: np.ndarray) -> np.ndarray:
+    """The known values, sorted, with heaps (at zero, a code, round numbers) cut down to their neighbours."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    usual = median_filter(counts, 3, mode="mirror")
+    return np.repeat(distinct, np.minimum(counts, HEAP * usual))
+
+
+def untied(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Tied values scattered half-way to their neighbours, so that rounding leaves no valleys."""
+    known = ~np.isnan(values)
+    distinct, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+    if len(distinct) < 2:
+        return values
+    steps = np.pad(np.diff(distinct), 1, mode="edge")
+    usual = np.maximum(median_filter(steps, 5, mode="mirror"), np.median(steps))
+    steps = np.minimum(steps, WIDEST_STEP * usual)
+    shifts = rng.uniform(-steps[which], steps[which + 1]) / 2
+    scattered = values.copy()
+    scattered[known] += shifts * (counts[which] > 1)
+    return scattered
+
+
+def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a valley lies between every two segments. `numbers` is (rows, columns)."""
+    groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
+    if min(map(len, groups)) < FEWEST_ROWS:
+        return False
+    return all(valley(_along_the_line(one, other)) >= LIKELY for one, other in combinations(groups, 2))
+
+
+def _along_the_line(one: np.ma.MaskedArray, other: np.ma.MaskedArray) -> np.ndarray:
+    """The places of two segments' rows on the line that joins their centres."""
+    variances = (one.var(axis=0) + other.var(axis=0)).filled(np.inf) + LEAST_VARIANCE
+    step = (one.mean(axis=0) - other.mean(axis=0)).filled(0)
+    middle = (one.mean(axis=0) + other.mean(axis=0)) / 2
+    say = step**2 / variances  # each column's part in the line
+    places = []
+    for group, sign in ((one, 1), (other, -1)):
+        # A row is left out of its own centre, or in many dimensions every cut would open a valley.
+        direction = step - sign * (group - group.mean(axis=0)) / (len(group) - 1)
+        place = ((group - middle) * direction / variances).filled(0).sum(axis=1)
+        is_mostly_known = ~np.ma.getmaskarray(group) @ say > say.sum() / 2
+        places.append(place[is_mostly_known])
+    return np.concatenate(places)
+
+
+def gain_over_one_blob(numbers: np.ndarray, labels: np.ndarray) -> float:
+    """Log-likelihood that the segments add to one Gaussian, when columns may be correlated within a segment.
+
+    Segments share their correlations, and have their own means and variances. Cutting a blob gains less than
+    it costs to say which side each row is on.
+    """
+    if not numbers.shape[1]:
+        return 0.0
+    segments = [numbers[labels == label] for label in np.unique(labels)]
+    return _log_likelihood(segments) - _log_likelihood([numbers])
+
+
+def _log_likelihood(groups: list[np.ndarray]) -> float:
+    residuals = [np.ma.masked_invalid(group).anom(axis=0) for group in groups]
+    counts = np.array([own.count(axis=0) for own in residuals])
+    squares = np.array([(own**2).filled(0).sum(axis=0) for own in residuals])
+    pooled = squares.sum(axis=0) / counts.sum(axis=0)
+    variances = (squares + PRIOR_ROWS * pooled) / (counts + PRIOR_ROWS) + ROUNDING
+
+    scores = np.concatenate([own.filled(0) / np.sqrt(v) for own, v in zip(residuals, variances, strict=True)])
+    n_rows, n_columns = scores.shape
+    products = scores.T @ scores + RIDGE * n_columns * np.eye(n_columns)
+    of_correlations = np.linalg.slogdet(products)[1] - np.log(products.diagonal()).sum()
+    return -0.5 * float((counts * np.log(variances)).sum() + n_rows * of_correlations)

@@ -1,0 +1,114 @@
+"""The report's two pictures, as coordinates for the SVG in its template."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .._rows import Labelled
+from .._sample import draw
+
+if TYPE_CHECKING:
+    from .._segmentation import Segmentation
+
+# So narrow that a phone shows the text at its own size.
+WIDTH = 360
+HEIGHT = 230
+MARGIN = 10
+MAP_ROWS = 800
+JITTER = 1.5  # so that equal rows show as a clump, and not as one dot
+BAR_WIDTH = 12
+BAR_SPACING = 3
+SMALLEST_FLOW = 0.004  # of the rows; thinner ones would only blur the picture
+MOST_NUMBERS = 9  # of segments, side by side
+
+
+def row_map(result: "Segmentation", rows: Labelled) -> dict[str, Any]:
+    """A sample of the rows on their first two principal components, with the weights of the search."""
+    sample = draw(rows.coded, rows.weights, seed=0)
+    shown = sample.rows[:MAP_ROWS]
+    weights = result.columns["weight"]
+    features = []
+    for j in result._model.scorecard.columns:
+        values = rows.coded.values[j, shown]
+        own = (
+            (values == np.unique(values)[:, None]).astype(float)
+            if rows.coded.is_category[j]
+            else values[None]
+        )
+        own = np.nan_to_num(own)
+        own -= own.mean(axis=1, keepdims=True)
+        weight = weights.iloc[weights.index.get_loc(rows.clustered[j].name)]
+        features.append(own * np.sqrt(weight / (own.var(axis=1).sum() or 1)))
+    left, strengths, _ = np.linalg.svd(np.vstack(features).T, full_matrices=False)
+
+    points = np.zeros((len(shown), 2))
+    points[:, : len(strengths[:2])] = left[:, :2] * strengths[:2]
+    points *= np.where((points**3).sum(axis=0) < 0, -1, 1)  # a component's sign is arbitrary
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+    size = np.array([WIDTH, HEIGHT])
+    points /= (np.ptp(points, axis=0) / (size - 2 * MARGIN)).max() or 1
+    points += size / 2 + np.random.default_rng(0).uniform(-JITTER, JITTER, points.shape)
+    labels = rows.labels[shown]
+    return {
+        "size": size,
+        "points": list(zip(*points.round(1).T, labels, strict=True)),
+        "centres": [(*np.median(points[labels == s], axis=0).round(1), s) for s in np.unique(labels)],
+        "spread": (strengths[:2] ** 2).sum() / ((strengths**2).sum() or 1),
+    }
+
+
+def flows(splits: pd.DataFrame, chosen: int | None) -> dict[str, Any] | None:
+    """A stack of bars for each number of segments, and bands for the rows that go from one to the next."""
+    if splits.empty:
+        return None
+    ks = np.union1d(splits["k"], splits["next_k"])
+    ks = np.sort(ks[np.argsort(np.abs(ks - (chosen or 0)), kind="stable")[:MOST_NUMBERS]]).tolist()
+    splits = splits[splits["k"].isin(ks) & splits["next_k"].isin(ks)]
+    spacing = min(BAR_SPACING, HEIGHT / 3 / max(ks))
+    scale = HEIGHT - spacing * (max(ks) - 1)
+    xs = dict(zip(ks, np.linspace(MARGIN, WIDTH - MARGIN - BAR_WIDTH, len(ks)).round(1), strict=True))
+
+    tops: dict[int, pd.Series] = {}
+    bars = []
+    bands = []
+    for k in ks:
+        incoming = splits[splits["next_k"] == k]
+        if incoming.empty:
+            heights = scale * splits[splits["k"] == k].groupby("segment")["share"].sum()
+        else:
+            # Each segment stands level with where its rows come from, so that few bands cross.
+            before = tops[incoming["k"].iloc[0]]
+            incoming = incoming.assign(source=before[incoming["segment"]].to_numpy())
+            shares = incoming.groupby("next_segment")["share"].sum()
+            pulls = (incoming["source"] * incoming["share"]).groupby(incoming["next_segment"]).sum() / shares
+            heights = scale * shares[pulls.sort_values(kind="stable").index]
+        tops[k] = (heights + spacing).cumsum() - heights - spacing
+        bars += [
+            (xs[k], round(tops[k][s], 1), round(heights[s], 1), s if k == chosen else None)
+            for s in heights.index
+        ]
+        if not incoming.empty:
+            bands += _bands(
+                incoming.assign(target=tops[k][incoming["next_segment"]].to_numpy()), xs, scale, chosen
+            )
+    return {"size": (WIDTH, HEIGHT), "bar_width": BAR_WIDTH, "bars": bars, "bands": bands, "numbers": xs}
+
+
+def _bands(
+    moves: pd.DataFrame, xs: dict[int, float], scale: float, chosen: int | None
+) -> list[tuple[str, Any]]:
+    """Each as an SVG path, with the chosen segment that it touches, if any."""
+    moves = moves.assign(height=scale * moves["share"]).sort_values(["source", "target"])
+    moves["start"] = moves["source"] + moves.groupby("segment")["height"].cumsum() - moves["height"]
+    moves["end"] = moves["target"] + moves.groupby("next_segment")["height"].cumsum() - moves["height"]
+    bands = []
+    for move in moves[moves["share"] >= SMALLEST_FLOW].itertuples():
+        left = xs[move.k] + BAR_WIDTH
+        right = xs[move.next_k]
+        middle = (left + right) / 2
+        upper = f"M{left:.1f} {move.start:.1f}C{middle:.1f} {move.start:.1f} {middle:.1f} {move.end:.1f} {right} {move.end:.1f}"
+        start, end = move.start + move.height, move.end + move.height
+        lower = f"V{end:.1f}C{middle:.1f} {end:.1f} {middle:.1f} {start:.1f} {left:.1f} {start:.1f}Z"
+        bands.append((upper + lower, {move.k: move.segment, move.next_k: move.next_segment}.get(chosen)))
+    return bands

@@ -1,0 +1,62 @@
+"""The page: its template, and the figures that go into it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import jinja2
+import numpy as np
+
+from ..._describe import show_count, show_number, show_score, show_share
+from ..._describe._colours import CLUSTER_COLOURS
+from ..._notes import Spelling, in_python
+from .. import _judge
+from .._rows import Labelled
+from .._search_notes import is_close_call
+from . import _charts, _tables
+
+if TYPE_CHECKING:
+    from .._segmentation import Segmentation
+
+MOST_COLUMNS = 12  # in the profile
+FAINT_SHARE = 0.02  # of the leading column's importance; a column with less is left out of the profile
+
+
+def render(result: "Segmentation", rows: Labelled, *, title: str = "", spell: Spelling = in_python) -> str:
+    """`result` has the figures of these rows. `spell` writes the way to overrule a note."""
+    jinja = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters |= {"share": show_share, "count": show_count, "number": show_number, "score": show_score}
+    jinja.filters["reliability"] = _judge.stability_in_words
+    k = result.n_clusters
+    sizes = rows.sizes(k)
+    importance = result.importance
+    leading = importance[importance >= FAINT_SHARE * importance.max()].head(MOST_COLUMNS)
+    is_merged = len(result._model.scorecard.base) > k
+    return jinja.get_template("page.html").render(
+        result=result,
+        title=title,
+        colours=[CLUSTER_COLOURS[segment % len(CLUSTER_COLOURS)] for segment in range(k)],
+        counts=np.bincount(rows.labels, minlength=k),
+        shares=sizes / sizes.sum(),
+        is_weighted=rows.row_weights is not None,
+        is_fitted=result._fitted(rows),
+        is_merged=is_merged,
+        is_close_call=is_close_call(result.candidates, len(result.labels)),
+        doubts=[] if result._fitted(rows) else [note.render(spell) for note in result._doubts(rows)],
+        notes=[note.render(spell) for note in result._notes()],
+        judge=_judge,
+        leading=leading,
+        groups=_tables.column_groups(k),
+        amounts=_tables.amounts(result, rows),
+        panels=_tables.panels(result, rows),
+        profile=_tables.profile_rows(result, rows, leading.index),
+        neighbours=_tables.soft_neighbours(result),
+        changes=[] if is_merged else _tables.changes_with_k(result),
+        row_map=_charts.row_map(result, rows),
+        flows=_charts.flows(result.splits, None if is_merged else k),
+    )
