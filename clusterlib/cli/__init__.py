@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from .._notes import InputError
-from . import _copy, _reproduce, _segment
+from . import _copy, _reproduce, _segment, _study
 from ._remedies import as_flag
 
 __all__ = ["main"]
@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status. A failure prints one line on standard error."""
     parser = _Parser(prog="clusterlib", description="Cluster tables that mix numbers and categories.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (_segment, _reproduce, _copy):
+    for module in (_segment, _reproduce, _study, _copy):
         module.add_commands(commands)
     try:
         arguments = parser.parse_args(argv)

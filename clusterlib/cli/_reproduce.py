@@ -1,13 +1,20 @@
-"""`clusterlib reproduce`."""
+"""`clusterlib reproduce` and `clusterlib beyond`."""
 
 import argparse
+import ast
+import csv
+import math
+import shutil
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 PAPER = ["10", "11", "12", "13", "14"]
+BEYOND = ["31", "32"]
+VERDICTS = "14"
+SIMULATION = "32"
 # A notebook's own defaults are a quick look. These are the full protocol.
-FULL_PROTOCOL = {"textbook_runs": None, "other_seeds": 4}
+FULL_PROTOCOL = {"textbook_runs": None, "repeats": 5, "other_seeds": 4, "rerun": "all"}
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -15,7 +22,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "reproduce",
         help="regenerate the paper's tables, figures and verdicts",
         description="Run notebooks with papermill. Tables and figures go to DIR/figures/bundled (or "
-        "DIR/figures/uci, for the other sources), and the executed notebooks to DIR/executed.",
+        "DIR/figures/uci, for the other sources), and the executed notebooks to DIR/executed. "
+        "DIR/sweep keeps a copy of both for each choice of seed, runs and gammas.",
     )
     add = reproduce.add_argument
     add("numbers", metavar="NUMBER", nargs="*", help="which notebooks (default: the paper's, 10 to 14)")
@@ -24,22 +32,60 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         metavar="bundled|uci|FOLDER",
         help="the bundled tables, two of them stand-ins (default); UCI's server; or UCI's original files",
     )
+    beyond = commands.add_parser(
+        "beyond",
+        help="run the two studies that go past the paper",
+        description="Run notebooks 31 (fifteen tables) and 32 (a simulation) in full, which takes some "
+        "minutes. Their results go to DIR/figures/bundled and DIR/figures/simulated.",
+    )
+    beyond.set_defaults(numbers=BEYOND, source=None)
+    for command in (reproduce, beyond):
+        add_protocol_flags(command)
+        add = command.add_argument
+        add(
+            "--out", metavar="DIR", type=Path, default=Path("output"), help="where to write (default: output)"
+        )
+        command.set_defaults(run=_reproduce)
+
+
+def add_protocol_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--runs", metavar="N", type=int, help="runs for each setting (default: 100)")
-    add("--out", metavar="DIR", type=Path, default=Path("output"), help="where to write (default: output)")
-    reproduce.set_defaults(run=_reproduce)
+    add("--seed", metavar="N", type=int, help="one seed gives one set of starts (default: 0)")
+    add(
+        "--gammas",
+        metavar="G",
+        type=float,
+        nargs="+",
+        help="what a mismatch costs in k-prototypes (default: 0.1 0.2 ... 1)",
+    )
+
+
+def protocol_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of `runs`, `seed` and `gammas` that were given."""
+    if arguments.runs is not None and arguments.runs < 1:
+        raise ValueError(f"--runs must be at least 1, not {arguments.runs}")
+    if arguments.seed is not None and arguments.seed < 0:
+        raise ValueError(f"--seed must be 0 or more, not {arguments.seed}")
+    gammas = arguments.gammas or []
+    if len(set(gammas)) < len(gammas) or not all(0 < gamma < math.inf for gamma in gammas):
+        raise ValueError(f"--gammas must be different numbers above 0, not {' '.join(map(str, gammas))}")
+    options = {"runs": arguments.runs, "seed": arguments.seed, "gammas": arguments.gammas}
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _reproduce(arguments: argparse.Namespace) -> None:
     from .._notebooks import find_notebook, parameter_names, run_notebook
 
     notebooks = {path: parameter_names(path) for path in map(find_notebook, arguments.numbers or PAPER)}
-    asked = _asked_for(arguments)
-    if "source" in asked:
-        asked["source"] = _checked_source(asked["source"])
+    asked = protocol_options(arguments)
+    if arguments.source is not None:
+        asked["source"] = _checked_source(arguments.source)
     out = arguments.out.expanduser().resolve()
     offered = {**FULL_PROTOCOL, **asked, "output": str(out)}
     executed = out / "executed"
     executed.mkdir(parents=True, exist_ok=True)
+    sources = {}
     for position, (notebook, names) in enumerate(notebooks.items(), start=1):
         print(f"[{position}/{len(notebooks)}] {notebook.stem}", flush=True)
         for name in sorted(asked.keys() - names):
@@ -47,20 +93,15 @@ def _reproduce(arguments: argparse.Namespace) -> None:
         start = perf_counter()
         parameters = {name: value for name, value in offered.items() if name in names}
         run_notebook(notebook, parameters, cwd=executed, save_as=executed / notebook.name, progress=True)
+        sources[notebook.name[:2]] = _source_folder(notebook, parameters)
+        _keep_for_the_sweep(notebook, parameters, out)
         print(f"      done in {perf_counter() - start:.0f} s", flush=True)
     print(f"The executed notebooks are in {arguments.out / 'executed'}.")
-    figures = Path("figures") / ("bundled" if asked.get("source", "bundled") == "bundled" else "uci")
-    if (out / figures).is_dir():
-        print(f"Tables and figures are in {arguments.out / figures}.")
-    if any(notebook.name.startswith(PAPER[-1]) for notebook in notebooks):
-        _print_verdicts(out / figures / "claims.csv")
-
-
-def _asked_for(arguments: argparse.Namespace) -> dict[str, Any]:
-    if arguments.runs is not None and arguments.runs < 1:
-        raise ValueError(f"--runs must be at least 1, not {arguments.runs}")
-    options = {"source": arguments.source, "runs": arguments.runs}
-    return {name: value for name, value in options.items() if value is not None}
+    for source in dict.fromkeys(sources.values()):
+        if (out / "figures" / source).is_dir():
+            print(f"Tables and figures are in {arguments.out / 'figures' / source}.")
+    if VERDICTS in sources:
+        _print_verdicts(out / "figures" / sources[VERDICTS] / "claims.csv")
 
 
 def _checked_source(source: str) -> str:
@@ -74,9 +115,43 @@ def _checked_source(source: str) -> str:
     return source if source in ("bundled", "uci") else str(Path(source).expanduser().resolve())
 
 
-def _print_verdicts(path: Path) -> None:
-    import csv
+def _source_folder(notebook: Path, parameters: dict[str, Any]) -> str:
+    if notebook.name.startswith(SIMULATION):
+        return "simulated"
+    return "bundled" if parameters.get("source", "bundled") == "bundled" else "uci"
 
+
+def _keep_for_the_sweep(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
+    """Put the executed notebook beside the copy of its figures, if it left one."""
+    import papermill
+
+    from .._notebooks import _Verbatim
+    from .._output import whole_file
+    from ..paper import sweep_name
+
+    declared = papermill.inspect_notebook(_Verbatim(notebook))
+    protocol: dict[str, Any] = {"runs": None}
+    for name in declared.keys() & {"seed", "runs", "gammas"}:
+        protocol[name] = parameters.get(name, ast.literal_eval(declared[name]["default"]))
+    folder = out / "sweep" / _source_folder(notebook, parameters) / sweep_name(**protocol)
+    if folder.is_dir():
+        with whole_file(folder / notebook.name) as draft:
+            shutil.copyfile(out / "executed" / notebook.name, draft)
+
+
+def _print_verdicts(path: Path) -> None:
     with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            print(f"  {row['claim']}. {row['verdict']:<14} {row['paper']}")
+        rows = list(csv.DictReader(file))
+    for row in rows:
+        print(f"  {row['claim']}. {row['paper']}")
+        verdict = row["verdict"]
+        if row.get("stand_ins"):
+            verdict += f" here, with a stand-in for {row['stand_ins']}"
+        if row.get("originals"):
+            verdict += f"; on UCI's originals: {row['originals']}"
+        print(f"     {verdict}")
+    if any(row.get("stand_ins") for row in rows):
+        print(
+            "A stand-in is no evidence about the paper: the verdicts on the originals are those that count."
+        )
+        print("They are on record from a full run. To compute them yourself, pass --source uci.")

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Hashable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._notes import InputError
-from .._table import as_frame
+from .._table import as_frame, check_count, make_rng
 from .._table.options import suggest
 from .._table.schema import by_column, declare
 from ..metrics._labels import code_labels
@@ -87,6 +88,29 @@ class Dataset:
     def baseline(self) -> float:
         """The accuracy of always answering the largest class."""
         return float(self.labels.value_counts(normalize=True).max())
+
+    def sample(self, n_rows: int, *, random_state: Any = 0) -> "Dataset":
+        """About `n_rows` of the rows, drawn from each class in proportion, and at least two of each.
+
+        A class of one row gives it twice.
+
+        >>> Dataset([[x] for x in range(100)], [0] * 90 + [1] * 10).sample(10).labels.value_counts().tolist()
+        [9, 2]
+        """
+        share = check_count("n_rows", n_rows, 0) / len(self.features)
+        if share >= 1:
+            return self
+        rng = make_rng(random_state)
+        classes = pd.factorize(self.labels)[0]
+        drawn = []
+        for code, size in enumerate(np.bincount(classes)):
+            n_drawn = max(round(share * size), FEWEST_ROWS_A_CLASS)
+            drawn.append(np.resize(rng.permutation(np.flatnonzero(classes == code)), n_drawn))
+        rows = np.sort(np.concatenate(drawn))
+        best_labels = None if self.best_labels is None else self.best_labels.iloc[rows]
+        return replace(
+            self, features=self.features.iloc[rows], labels=self.labels.iloc[rows], best_labels=best_labels
+        )
 
     @classmethod
     def from_table(cls, table: Any, label: Hashable, *, name: str = "table", types: Any = None) -> "Dataset":

@@ -119,7 +119,7 @@ def _named(model: Any) -> tuple[Any, Any]:
     return model if isinstance(model, tuple) else (" ".join(repr(model).split()), model)
 
 
-def _options(model: Any, name: str) -> dict[str, Any]:
+def options_named(model: Any, name: str) -> dict[str, Any]:
     """The model's options of this name, those of a Pipeline's steps included."""
     return {key: value for key, value in model.get_params().items() if key.split("__")[-1] == name}
 
@@ -128,7 +128,7 @@ def seeded(model: Any, rng: np.random.Generator) -> Any:
     """A clone of the model, with a seed wherever it had none."""
     if isinstance(model, type) or not hasattr(model, "fit_predict"):
         raise ValueError(f"expected an estimator with fit_predict, such as KPrototypes(3), not {model!r}")
-    unseeded = [key for key, value in _options(model, "random_state").items() if value is None]
+    unseeded = [key for key, value in options_named(model, "random_state").items() if value is None]
     return clone(model).set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31))))
 
 
@@ -138,7 +138,7 @@ def _fit_as_many_as_possible(model: Any, sample: pd.DataFrame) -> np.ndarray:
         try:
             return np.asarray(model.fit_predict(sample))
         except TooFewRows:
-            fewer = {key: k - 1 for key, k in _options(model, "n_clusters").items()}
+            fewer = {key: k - 1 for key, k in options_named(model, "n_clusters").items()}
             if not fewer:
                 raise
             model.set_params(**fewer)

@@ -1,22 +1,42 @@
-"""The paper's experiment: k-means on 1-of-K columns against k-prototypes, on six labelled tables."""
+"""The paper's experiment, k-means on 1-of-K columns against k-prototypes, and two studies that go past it."""
 
 from . import textbook
-from ._claims import check_claims, verdicts, verdicts_over_seeds
-from ._results import save
-from ._study import DATASETS, run_study
-from ._tables import accuracy_intervals, describe_datasets, screen, summarise
+from ._beyond import choose_without_labels, gamma_curves, means_with_intervals, score_candidates
+from ._claims import beside_originals, check_claims, verdicts, verdicts_over_seeds
+from ._findings import findings
+from ._resampling import head_to_head
+from ._results import save, save_all, sweep_name
+from ._simulation import recorded_simulation, simulate, simulation_design
+from ._speed import time_ratios
+from ._study import DATASETS, MORE_DATASETS, run_study
+from ._tables import accuracy_intervals, crowding, describe_datasets, screen, summarise
 from ._timing import time_study
 
 __all__ = [
     "DATASETS",
+    "MORE_DATASETS",
     "accuracy_intervals",
+    "beside_originals",
     "check_claims",
+    "choose_without_labels",
+    "crowding",
     "describe_datasets",
+    "findings",
+    "gamma_curves",
+    "head_to_head",
+    "means_with_intervals",
+    "recorded_simulation",
     "run_study",
     "save",
+    "save_all",
+    "score_candidates",
     "screen",
+    "simulate",
+    "simulation_design",
     "summarise",
+    "sweep_name",
     "textbook",
+    "time_ratios",
     "time_study",
     "verdicts",
     "verdicts_over_seeds",

@@ -1,13 +1,16 @@
-"""The paper's six claims, each as a list of checks, and one rule that turns checks into a verdict."""
+"""The paper's six claims, and the one rule that turns their checks into a verdict."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from ..datasets._load import Dataset
+from .._packaged import packaged
+from ..datasets import Dataset
+from . import _checks
+from ._checks import FAILS, HOLDS, SCREENED
 from ._results import provenance, titles
-from ._study import DATASETS, GAMMAS, run_study
-from ._tables import SETTING, TOP_POINTS, screen, split, summarise
+from ._speed import textbook_times
+from ._study import ALGORITHMS, DATASETS, GAMMAS, run_study
 
 CLAIMS = {
     1: "On the large data sets, k-means takes 2 to 3 times as long as k-prototypes.",
@@ -19,18 +22,33 @@ CLAIMS = {
     "those of k-prototypes can be several, with different accuracies.",
 }
 LARGE = ("adult", "bank")
-SCREENED = ("soybean", "voting", "mushroom")
-
-# A data set, what was measured on it, and whether each check holds there.
-Finding = tuple[str, str, dict[str, bool]]
+CHECKS = {
+    1: (_checks.slower, LARGE),
+    2: (_checks.dimensions, LARGE),
+    3: (_checks.screened, DATASETS),
+    4: (_checks.same_best, SCREENED),
+    5: (_checks.more_stable, SCREENED),
+    6: (_checks.one_optimum, SCREENED),
+}
 
 
 def check_claims(runs: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
-    """Every check behind the verdicts: `claim`, `dataset`, `measured`, `check`, and whether it `holds`.
+    """The checks behind the verdicts: one for each claim and each data set that it is about.
 
-    `runs` and `timings` are the tables of `run_study` and `time_study`, joined over all six data sets.
-    Where two values are measured, that of k-means comes first, and that of k-prototypes is the mean over
-    the gammas.
+    A check holds if the 95% interval of its estimate lies wholly where the claim says, fails if it lies
+    wholly elsewhere, and is otherwise unclear. A side remark of the claim can only make that worse.
+
+    Parameters
+    ----------
+    runs, timings : DataFrame
+        The tables of `run_study` and `time_study`, joined over all six data sets.
+
+    Returns
+    -------
+    DataFrame
+        `claim`, `dataset`, what was `measured`, the `check` in words, whether it `holds`, its `outcome`
+        ("holds", "fails" or "unclear"), and the `estimate` with its interval from `low` to `high`. Of two
+        measured values, that of k-means comes first, and that of k-prototypes is the mean over the gammas.
 
     Examples
     --------
@@ -40,109 +58,34 @@ def check_claims(runs: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     Traceback (most recent call last):
     ValueError: the claims need all six data sets, but the runs have no 'soybean'
     """
-    for what, table, needed in [("runs", runs, DATASETS), ("timings", timings, LARGE)]:
-        if missing := [name for name in needed if name not in set(table.get("dataset", ()))]:
-            raise ValueError(f"the claims need all six data sets, but the {what} have no {missing[0]!r}")
-    summary, textbook = summarise(runs), timings[timings["code"] == "textbook"]
-    findings = [
-        _slower(textbook),
-        _dimensions(textbook),
-        _screened(screen(runs)),
-        _same_best(summary),
-        _more_stable(summary),
-        _one_optimum(summary),
-    ]
-    rows = [
-        (claim, name, measured, check, bool(holds))
-        for claim, found in zip(CLAIMS, findings, strict=True)
-        for name, measured, checks in found
-        for check, holds in checks.items()
-    ]
-    return pd.DataFrame(rows, columns=["claim", "dataset", "measured", "check", "holds"])
+    _require(DATASETS, runs, "runs")
+    _require(LARGE, timings, "timings")
+    _require(LARGE, textbook_times(timings), "timings of the textbook code")
+    runs = runs[runs["algorithm"].isin(ALGORITHMS)]
+    rows = []
+    for claim, (check_on, names) in CHECKS.items():
+        for name in names:
+            check = check_on(name, runs[runs["dataset"] == name], timings[timings["dataset"] == name])
+            holds = check.outcome == HOLDS
+            rows.append((claim, name, check.measured, check.rule, holds, check.outcome, *check.estimate))
+    columns = ["claim", "dataset", "measured", "check", "holds", "outcome", "estimate", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def _means(table: pd.DataFrame, name: str, column: str) -> tuple[float, float]:
-    """One column on one data set: for k-means, and for k-prototypes averaged over the gammas."""
-    means, prototypes = split(table[table["dataset"] == name])
-    return means[column].mean(), prototypes[column].mean()
-
-
-def _ratio(table: pd.DataFrame, name: str, column: str) -> float:
-    means, prototypes = _means(table, name, column)
-    return means / prototypes
-
-
-def _slower(timings: pd.DataFrame) -> Iterator[Finding]:
-    for name in LARGE:
-        time = _ratio(timings, name, "seconds")
-        checks = {"k-means is slower": time > 1, "at least 2 times": time >= 2, "at most 3 times": time <= 3}
-        yield name, f"{time:.2f} times", checks
-
-
-def _dimensions(timings: pd.DataFrame) -> Iterator[Finding]:
-    for name in LARGE:
-        iterations = _ratio(timings, name, "n_iter")
-        each = _ratio(timings, name, "seconds") / iterations
-        checks = {
-            "an iteration of k-means takes longer": each > 1,
-            "that is the larger of the two factors": each > iterations,
-            "k-means needs at most a quarter more iterations": iterations <= 1.25,
-        }
-        yield name, f"{iterations:.2f} times the iterations, each {each:.2f} times as long", checks
-
-
-def _screened(table: pd.DataFrame) -> Iterator[Finding]:
-    passes = table.set_index("dataset")["passes"]
-    for name in DATASETS:
-        checks = {"passes": passes[name]} if name in SCREENED else {"fails": not passes[name]}
-        yield name, "passes" if passes[name] else "fails", checks
-
-
-def _same_best(summary: pd.DataFrame) -> Iterator[Finding]:
-    for name in SCREENED:
-        means, prototypes = _means(summary, name, "best")
-        gap = abs(means - prototypes)
-        checks = (
-            {"1 to 3 points apart": 1 <= gap <= 3} if name == "voting" else {"under 1 point apart": gap < 1}
-        )
-        yield name, f"{means:.1f}% against {prototypes:.1f}%", checks
-
-
-def _more_stable(summary: pd.DataFrame) -> Iterator[Finding]:
-    summary = summary.assign(crowded=100 * summary["top"] / summary["valid"])
-    for name in SCREENED:
-        valid, crowded = _means(summary, name, "valid"), _means(summary, name, "crowded")
-        checks = {
-            # Three standard errors of a share of 100 runs, at their widest.
-            "the shares of valid runs are within 15 points": abs(valid[0] - valid[1]) <= 15,
-            "more of k-means' valid runs are within 1 point of its best": crowded[0] > crowded[1],
-        }
-        measured = "{:.0f}% against {:.0f}% valid, of which {:.0f}% against {:.0f}% at the top"
-        yield name, measured.format(*valid, *crowded), checks
-
-
-def _one_optimum(summary: pd.DataFrame) -> Iterator[Finding]:
-    for name in SCREENED:
-        means, prototypes = split(summary[summary["dataset"] == name])
-        spread, gap = means["spread"].max(), round((means["best"] - means["accuracy"]).max(), 10)
-        checks = {
-            "the lowest-cost runs of k-means have one accuracy": spread == 0,
-            "it is within 1 point of its best": gap <= TOP_POINTS,
-            "those of k-prototypes have several, at some gamma": prototypes["spread"].max() > 0,
-        }
-        measured = f"accuracies span {spread:.1f} against {prototypes['spread'].max():.1f} points"
-        yield name, f"{measured}, k-means {abs(gap):.1f} below its best", checks
-
-
-def _verdict(holds: pd.Series) -> str:
-    return "reproduced" if holds.all() else "partly" if holds.mean() > 0.5 else "not reproduced"
+def _require(names: Sequence[str], table: pd.DataFrame, what: str) -> None:
+    missing = [name for name in names if name not in set(table.get("dataset", ()))]
+    if missing:
+        raise ValueError(f"the claims need all six data sets, but the {what} have no {missing[0]!r}")
 
 
 def verdicts(checks: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
-    """The table `claims.csv`: `claim`, what the `paper` says, what was `measured`, and the `verdict`.
+    """A row for each `claim`: what the `paper` says, what was `measured`, and the `verdict`.
 
-    A claim is "reproduced" if all of its checks hold, "partly" if more than half do, and otherwise "not
-    reproduced". `checks` comes from `check_claims`; `datasets` lets each row name its source.
+    A claim is "reproduced" if all of its checks hold, and "not reproduced" if more fail than hold. Otherwise
+    it is "partly" reproduced if a check fails, and "inconclusive" if some are only unclear. Claim 3 says two
+    things, that three tables pass and that three fail, and is not reproduced if either half is not.
+
+    `checks` comes from `check_claims`; `datasets` lets each row name its source.
 
     Examples
     --------
@@ -154,12 +97,51 @@ def verdicts(checks: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
     title = titles(datasets)
     rows = []
     for claim, own in checks.groupby("claim"):
-        found = dict(zip(own["dataset"], own["measured"], strict=True))
-        measured = "; ".join(f"{title[name]}: {text}" for name, text in found.items())
-        source = provenance([data for data in datasets if data.name in found])
-        measured += f". {own['holds'].sum()} of {len(own)} checks hold. {source}"
-        rows.append((claim, CLAIMS[claim], measured, _verdict(own["holds"])))
+        findings = [f"{title[row.dataset]}: {row.measured}" for row in own.itertuples()]
+        source = provenance([data for data in datasets if data.name in set(own["dataset"])])
+        measured = f"{'; '.join(findings)}. {own['holds'].sum()} of {len(own)} checks hold. {source}"
+        rows.append((claim, CLAIMS[claim], measured, _verdict(own)))
     return pd.DataFrame(rows, columns=["claim", "paper", "measured", "verdict"])
+
+
+def _verdict(checks: pd.DataFrame) -> str:
+    holds = checks["holds"].to_numpy()
+    fails = (checks["outcome"] == FAILS).to_numpy() if "outcome" in checks else ~holds
+    # Only claim 3 has data sets on both sides. A screen that passes all six would get half of them right.
+    is_kept = checks["dataset"].isin(SCREENED).to_numpy()
+    if any(fails[half].sum() > holds[half].sum() for half in (is_kept, ~is_kept)):
+        return "not reproduced"
+    if holds.all():
+        return "reproduced"
+    return "partly" if fails.any() else "inconclusive"
+
+
+def beside_originals(claims: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
+    """The table of `verdicts`, with the `stand_ins` that each rests on, and the verdict from the `originals`.
+
+    That one is not computed now. It is the record of a full run on UCI's files, `figures/uci/claims.csv`. If
+    no data set is a stand-in, the table comes back as it is.
+
+    Examples
+    --------
+    >>> from clusterlib import load_dataset
+    >>> claims = pd.DataFrame({"claim": [1, 4], "verdict": "partly"})
+    >>> beside_originals(claims, [load_dataset("soybean"), load_dataset("voting")])["stand_ins"].tolist()
+    ['', 'Soybean']
+    """
+    stand_ins = [data.name for data in datasets if data.stand_in]
+    if not stand_ins:
+        return claims
+    resting_on = {
+        claim: " and ".join(name.capitalize() for name in names if name in stand_ins)
+        for claim, (_, names) in CHECKS.items()
+    }
+    record = packaged("figures") / "uci" / "claims.csv"
+    originals = pd.read_csv(record, index_col="claim")["verdict"] if record.is_file() else {}
+    return claims.assign(
+        stand_ins=[resting_on[claim] for claim in claims["claim"]],
+        originals=[originals.get(claim, "not recorded") for claim in claims["claim"]],
+    )
 
 
 def verdicts_over_seeds(
@@ -172,8 +154,7 @@ def verdicts_over_seeds(
 ) -> pd.DataFrame:
     """Repeat the study for each seed: a row for each `seed` and `claim`, with `held`, `checks` and `verdict`.
 
-    Nothing is timed again. A seed changes how many iterations the runs need, not what one costs, so each
-    time in `timings` is scaled by that seed's iterations.
+    Nothing is timed again. As for the first seed, `timings` gives only what one iteration takes.
 
     Examples
     --------
@@ -182,15 +163,7 @@ def verdicts_over_seeds(
     """
     rows = []
     for seed in seeds:
-        runs = pd.concat(
-            run_study(data, n_runs=n_runs, gammas=gammas, random_state=seed) for data in datasets
-        )
-        scaled = timings.rename(columns={"n_iter": "timed"}).merge(summarise(runs), on=SETTING)
-        if len(scaled) != len(timings):
-            raise ValueError(
-                f"the timings hold a data set or a gamma that is not among those to run: {gammas}"
-            )
-        scaled["seconds"] *= scaled["n_iter"] / scaled["timed"]
-        for claim, holds in check_claims(runs, scaled).groupby("claim")["holds"]:
-            rows.append((seed, claim, holds.sum(), len(holds), _verdict(holds)))
+        studies = [run_study(data, n_runs=n_runs, gammas=gammas, random_state=seed) for data in datasets]
+        for claim, own in check_claims(pd.concat(studies), timings).groupby("claim"):
+            rows.append((seed, claim, own["holds"].sum(), len(own), _verdict(own)))
     return pd.DataFrame(rows, columns=["seed", "claim", "held", "checks", "verdict"])

@@ -1,21 +1,30 @@
 """The experiment: many runs of each setting on one labelled table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.base import clone
 
 from .._table import check_count, check_number, make_rng
 from ..cluster import KMeans, KPrototypes
-from ..datasets._catalogue import CATALOGUE
-from ..datasets._load import Dataset
+from ..datasets import Dataset
+from ..datasets._catalogue import CATALOGUE, MORE
 from ..metrics import matched_accuracy
+from ..metrics._models import options_named
 
 DATASETS = tuple(CATALOGUE)
+MORE_DATASETS = tuple(MORE)
 GAMMAS = tuple(tenths / 10 for tenths in range(1, 11))
-KMEANS, KPROTOTYPES = ALGORITHMS = ("k-means", "k-prototypes")
+KMEANS = "k-means"
+KPROTOTYPES = "k-prototypes"
+ALGORITHMS = (KMEANS, KPROTOTYPES)
 ONE_OF_K = 2.0  # a mismatch differs in two 0/1 columns
+SEEDS = 2**32  # scikit-learn takes none above this
+TAKEN_NAMES = (*ALGORITHMS, "kmeans", "kprototypes", "dataset", "interval")  # as columns of the tables
+COLUMNS = ["dataset", "algorithm", "gamma", "run", "cost", "n_iter", "accuracy"]
 
 
 def run_study(
@@ -25,6 +34,7 @@ def run_study(
     gammas: Iterable[float] = GAMMAS,
     random_state: Any = 0,
     refine: bool = False,
+    models: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Run k-means, and k-prototypes at each gamma, many times on one table.
 
@@ -32,60 +42,131 @@ def run_study(
 
     Parameters
     ----------
-    dataset : what `load_dataset` returns
+    dataset : Dataset
     n_runs : int
-        Runs for each setting: for k-means, and for each gamma.
+        Runs for each setting: for k-means, for each gamma, and for each of `models`.
     gammas : numbers above 0
         What a mismatch costs in k-prototypes. The default is 0.1, 0.2, ..., 1.0.
     random_state : int, numpy Generator or None
     refine : bool
-        Refine each run on its own, from the same starts. The paper's algorithms do not.
+        Refine each run of the paper's two on its own, from the same starts. The paper does not.
+    models : dict of estimators by name, optional
+        Other algorithms. A run is one fit of a clone with a new seed, the study's k as its `n_clusters`, and
+        the data set's `types` if it has none. Give it ``n_init=1`` for single starts, as the paper's two get.
 
     Returns
     -------
     DataFrame
         A row for each run: `dataset`, `algorithm`, `gamma`, `run`, `cost`, `n_iter`, `accuracy`. The gamma
-        of k-means is 2, which is plain 1-of-K. Costs compare only within one algorithm and gamma.
+        of k-means is 2, which is plain 1-of-K. Costs compare only within one algorithm and gamma. Another
+        model's cost is its `inertia_`, or else minus its `score`; what it lacks is NaN.
 
     Examples
     --------
-    >>> from clusterlib import load_dataset
-    >>> runs = run_study(load_dataset("voting"), n_runs=5, gammas=[0.5, 1.0])
-    >>> runs.groupby(["algorithm", "gamma"]).size().to_dict()
-    {('k-means', 2.0): 5, ('k-prototypes', 0.5): 5, ('k-prototypes', 1.0): 5}
+    >>> from clusterlib import LatentClass, load_dataset
+    >>> others = {"latent classes": LatentClass(n_init=1)}
+    >>> runs = run_study(load_dataset("voting"), n_runs=5, gammas=[0.5, 1.0], models=others)
+    >>> runs.groupby("algorithm").size().to_dict()
+    {'k-means': 5, 'k-prototypes': 10, 'latent classes': 5}
     """
+    rng = make_rng(random_state)
+    plan = settings(dataset, n_runs, gammas, rng)
+    others = other_models(dataset, models)
+    classes = pd.factorize(dataset.labels)[0]
     tables = []
-    for algorithm, model in settings(dataset, n_runs, gammas, random_state):
+    for algorithm, model in plan:
         labels, runs = model.set_params(refine=refine)._restarts(dataset.features)
-        columns = {
-            "dataset": dataset.name,
-            "algorithm": algorithm,
-            "gamma": model.gamma,
-            "run": np.arange(n_runs),
-            "cost": runs["cost"].to_numpy(),
-            "n_iter": runs["n_iter"].to_numpy(),
-            "accuracy": [matched_accuracy(dataset.labels, run) for run in labels],
-        }
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+        accuracies = [_accuracy(classes, run) for run in labels]
+        tables.append(runs.assign(algorithm=algorithm, gamma=model.gamma, accuracy=accuracies))
+    for algorithm, model in others.items():
+        runs = _other_runs(model, dataset.features, classes, rng.integers(SEEDS, size=n_runs))
+        tables.append(runs.assign(algorithm=algorithm))
+    numbered = [table.assign(dataset=dataset.name, run=np.arange(n_runs)) for table in tables]
+    return pd.concat(numbered, ignore_index=True)[COLUMNS]
+
+
+def _accuracy(classes: np.ndarray, clusters: np.ndarray) -> float:
+    """`matched_accuracy` of codes from 0. Its checks would take as long as the runs themselves."""
+    k = classes.max() + 1
+    counts = np.bincount(k * classes + clusters, minlength=k * k).reshape(k, k)
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(classes))
 
 
 def settings(
     dataset: Dataset, n_runs: int, gammas: Iterable[float], random_state: Any
 ) -> list[tuple[str, Any]]:
     """The paper's protocol, as an algorithm's name and an unfitted model for each setting."""
+    check_dataset(dataset)
+    gammas = check_gammas(gammas)
+    k = dataset.labels.nunique()
+    options = {"types": dataset.types, "n_init": check_count("n_runs", n_runs), "refine": False}
+    first_seed, *seeds = make_rng(random_state).integers(SEEDS, size=1 + len(gammas)).tolist()
+    plan: list[tuple[str, Any]] = [(KMEANS, KMeans(k, gamma=ONE_OF_K, random_state=first_seed, **options))]
+    for gamma, seed in zip(gammas, seeds, strict=True):
+        plan.append((KPROTOTYPES, KPrototypes(k, gamma=gamma, random_state=seed, **options)))
+    return plan
+
+
+def check_dataset(dataset: Any) -> None:
     if not isinstance(dataset, Dataset):
-        raise ValueError(f"expected what load_dataset returns, not a {type(dataset).__name__}")
-    n_runs = check_count("n_runs", n_runs)
+        given = type(dataset).__name__
+        raise ValueError(f"expected what load_dataset returns, or Dataset(features, labels), not a {given}")
+
+
+def check_gammas(gammas: Any) -> list[float]:
     if isinstance(gammas, str) or not np.iterable(gammas):
         raise ValueError(f"gammas must be a list of numbers, such as [0.5, 1.0], not {gammas!r}")
-    gammas = [check_number("each gamma", gamma) for gamma in gammas]
-    if not gammas or 0 in gammas or len(set(gammas)) < len(gammas):
-        raise ValueError(f"gammas must be one or more different numbers above 0, not {gammas}")
-    k = dataset.labels.nunique()
-    seeds = make_rng(random_state).integers(2**32, size=1 + len(gammas)).tolist()
-    plan = [(KMEANS, KMeans, ONE_OF_K), *((KPROTOTYPES, KPrototypes, gamma) for gamma in gammas)]
-    return [
-        (algorithm, estimator(k, gamma=gamma, scale="range", n_init=n_runs, refine=False, random_state=seed))
-        for (algorithm, estimator, gamma), seed in zip(plan, seeds, strict=True)
-    ]
+    checked = [check_number("each gamma", gamma) for gamma in gammas]
+    if not checked or 0 in checked or len(set(checked)) < len(checked):
+        raise ValueError(f"gammas must be one or more different numbers above 0, not {checked}")
+    return checked
+
+
+def other_models(dataset: Dataset, models: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The models, checked and made ready for this data set."""
+    if models is None:
+        return {}
+    if not isinstance(models, Mapping):
+        raise ValueError(f'models must be a dict of estimators, as in {{"name": KMedoids()}}, not {models!r}')
+    for name in models:
+        if not isinstance(name, str) or name in TAKEN_NAMES:
+            raise ValueError(f"a model cannot be called {name!r}; give it a name of its own, as text")
+    return {name: ready_for(dataset, model) for name, model in models.items()}
+
+
+def ready_for(dataset: Dataset, model: Any) -> Any:
+    """A clone with the study's k, and with the data set's types unless it has its own."""
+    if isinstance(model, type) or not hasattr(model, "fit_predict"):
+        raise ValueError(f"expected an estimator with fit_predict, such as KMedoids(), not {model!r}")
+    model = clone(model)
+    for key, value in options_named(model, "n_clusters").items():
+        if value is not None:  # None means that a distance decides
+            model.set_params(**{key: dataset.labels.nunique()})
+    for key, value in options_named(model, "types").items():
+        if value is None:
+            model.set_params(**{key: dataset.types})
+    return model
+
+
+def reseeded(model: Any, seed: int) -> Any:
+    return clone(model).set_params(**dict.fromkeys(options_named(model, "random_state"), int(seed)))
+
+
+def _other_runs(model: Any, features: pd.DataFrame, classes: np.ndarray, seeds: np.ndarray) -> pd.DataFrame:
+    def run(seed: int) -> dict[str, float]:
+        fitted = reseeded(model, seed)
+        labels = fitted.fit_predict(features)
+        last_step = fitted[-1] if hasattr(fitted, "steps") else fitted
+        cost = getattr(last_step, "inertia_", np.nan)
+        if np.isnan(cost) and hasattr(fitted, "score"):
+            cost = -fitted.score(features)
+        return {
+            "gamma": getattr(last_step, "gamma_", np.nan),
+            "cost": cost,
+            "n_iter": getattr(last_step, "n_iter_", np.nan),
+            "accuracy": matched_accuracy(classes, labels),
+        }
+
+    if not options_named(model, "random_state"):  # every run would be the same
+        return pd.DataFrame([run(0)] * len(seeds))
+    return pd.DataFrame(map(run, seeds))

@@ -1,12 +1,15 @@
 """The paper's tables. All but the first are functions of the table of runs."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..datasets._load import Dataset
-from ._study import ALGORITHMS, KMEANS, KPROTOTYPES
+from .._table import Schema
+from ..datasets import Dataset
+from ._intervals import DECIMALS, of_share
+from ._study import ALGORITHMS, KMEANS, KPROTOTYPES, check_dataset
 
 SETTING = ["dataset", "algorithm", "gamma"]
 SCREEN_POINTS = 5  # a setting passes if its lowest-cost runs are this near its best accuracy
@@ -24,19 +27,31 @@ def describe_datasets(datasets: Iterable[Dataset]) -> pd.DataFrame:
     """
     rows = []
     for data in datasets:
-        levels = data.features.select_dtypes("category").nunique()
-        numeric = data.features.shape[1] - len(levels)
-        coded = numeric + levels.sum()
-        rows.append((data.name, len(data.features), numeric, len(levels), coded, data.labels.nunique()))
-    return pd.DataFrame(rows, columns=["dataset", "rows", "numeric", "categorical", "coded", "classes"])
+        check_dataset(data)
+        schema = Schema.learn(data.features, data.types)
+        row = {
+            "dataset": data.name,
+            "rows": len(data.features),
+            "numeric": len(schema.numeric),
+            "categorical": len(schema.nominal),
+            "coded": len(schema.numeric) + sum(len(column.levels) for column in schema.nominal),
+            "classes": data.labels.nunique(),
+        }
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def excess_cost(runs: pd.DataFrame) -> pd.Series:
-    """Each run's cost above the lowest of its setting, as a share. Rounded, so that equal costs are equal."""
-    if missing := [name for name in [*SETTING, "cost", "n_iter", "accuracy"] if name not in runs]:
+    """Each run's cost above the lowest of its setting, as a share. Rounded, so that equal costs are equal.
+
+    It is 0 for an algorithm without a cost, since nothing tells its runs apart.
+    """
+    missing = [name for name in [*SETTING, "cost", "n_iter", "accuracy"] if name not in runs]
+    if missing:
         raise ValueError(f"expected the table that run_study returns, but it has no column {missing[0]!r}")
-    lowest = runs.groupby(SETTING)["cost"].transform("min").to_numpy()
-    return ((runs["cost"] - lowest) / np.where(lowest > 0, lowest, 1)).round(10)
+    lowest = runs.groupby(SETTING, dropna=False)["cost"].transform("min").to_numpy()
+    unit = np.where(lowest == 0, 1, np.abs(lowest))
+    return ((runs["cost"] - lowest) / unit).round(DECIMALS).fillna(0)
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
@@ -48,6 +63,7 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
         `n_iter` (mean); `best` accuracy; the share of runs that are `valid` (within 10 points of it) and
         `top` (within 1); the `lowest_cost` and the share that `reach` it; the `accuracy` there (mean) and its
         `spread` (largest minus smallest); Spearman's `rho` of cost and accuracy, NaN if either is constant.
+        Each setting is held against its own best. For the shares in Figs. 6 to 8, see `crowding`.
 
     Examples
     --------
@@ -57,26 +73,28 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
        best  valid  reach  accuracy  spread
     0  95.0   50.0   50.0      85.0    10.0
     """
-    groups = runs.assign(excess=excess_cost(runs).to_numpy()).groupby(SETTING, sort=False)
-    return groups[["cost", "excess", "n_iter", "accuracy"]].apply(_summarise_setting).reset_index()
+    groups = runs.assign(excess=excess_cost(runs).to_numpy()).groupby(SETTING, sort=False, dropna=False)
+    rows = [dict(zip(SETTING, setting, strict=True)) | _summarise_setting(own) for setting, own in groups]
+    return pd.DataFrame(rows)
 
 
-def _summarise_setting(runs: pd.DataFrame) -> pd.Series:
-    accuracy, lowest = 100 * runs["accuracy"], runs["excess"] == 0
-    below_best = (accuracy.max() - accuracy).round(10)
-    varies = accuracy.nunique() > 1 and not lowest.all()
-    summary = {
+def _summarise_setting(runs: pd.DataFrame) -> dict[str, float]:
+    accuracy = 100 * runs["accuracy"].reset_index(drop=True)
+    excess = runs["excess"].reset_index(drop=True)
+    is_lowest = excess == 0
+    below_best = (accuracy.max() - accuracy).round(DECIMALS)
+    both_vary = accuracy.nunique() > 1 and not is_lowest.all()
+    return {
         "n_iter": runs["n_iter"].mean(),
         "best": accuracy.max(),
         "valid": 100 * (below_best <= VALID_POINTS).mean(),
         "top": 100 * (below_best <= TOP_POINTS).mean(),
-        "lowest_cost": runs["cost"].min(),
-        "reach": 100 * lowest.mean(),
-        "accuracy": accuracy[lowest].mean(),
-        "spread": accuracy[lowest].max() - accuracy[lowest].min(),
-        "rho": runs["excess"].corr(accuracy, method="spearman") if varies else np.nan,
+        "lowest_cost": float(runs["cost"].min()),
+        "reach": 100 * is_lowest.mean(),
+        "accuracy": accuracy[is_lowest].mean(),
+        "spread": np.ptp(accuracy[is_lowest].to_numpy()),
+        "rho": excess.corr(accuracy, method="spearman") if both_vary else np.nan,
     }
-    return pd.Series(summary)
 
 
 def screen(runs: pd.DataFrame) -> pd.DataFrame:
@@ -88,40 +106,54 @@ def screen(runs: pd.DataFrame) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each data set. For k-prototypes, the gap and Spearman's rho are medians over the gammas.
+        A row for each data set. For k-prototypes, the gap and Spearman's rho are medians over the gammas,
+        which `gamma_values` lists. Any other algorithm has its gap and rho too, and no say in `passes`.
 
     Examples
     --------
     >>> from clusterlib import load_dataset, paper
-    >>> screen(paper.run_study(load_dataset("voting"), gammas=[1.0]))[["dataset", "passes"]]
-      dataset  passes
-    0  voting    True
+    >>> runs = paper.run_study(load_dataset("voting"), gammas=[0.5, 1.0])
+    >>> screen(runs)[["dataset", "passes", "gamma_values"]]
+      dataset  passes gamma_values
+    0  voting    True        0.5 1
     """
     summary = summarise(runs)
-    summary["gap"] = (summary["best"] - summary["accuracy"]).round(10)
+    summary["gap"] = (summary["best"] - summary["accuracy"]).round(DECIMALS)
     summary["passes"] = summary["gap"] <= SCREEN_POINTS
     rows = []
-    for name, both in summary.groupby("dataset", sort=False):
-        means, prototypes = split(both)
+    for name, settings in summary.groupby("dataset", sort=False):
+        means, prototypes = split(settings)
         row = {
             "dataset": name,
-            "kmeans_gap": means["gap"].median(),
-            "kmeans_rho": means["rho"].dropna().median(),
-            "kprototypes_gap": prototypes["gap"].median(),
-            "kprototypes_rho": prototypes["rho"].dropna().median(),
+            **_gap_and_rho("kmeans", means),
+            **_gap_and_rho("kprototypes", prototypes),
             "gammas_passed": prototypes["passes"].sum(),
             "gammas": len(prototypes),
             "passes": means["passes"].all() and prototypes["passes"].mean() > 0.5,
+            "gamma_values": " ".join(f"{gamma:g}" for gamma in prototypes["gamma"]),
         }
+        for other in algorithms(settings)[len(ALGORITHMS) :]:
+            row |= _gap_and_rho(other, settings[settings["algorithm"] == other])
         rows.append(row)
     return pd.DataFrame(rows)
 
 
+def _gap_and_rho(prefix: str, settings: pd.DataFrame) -> dict[str, Any]:
+    return {f"{prefix}_gap": settings["gap"].median(), f"{prefix}_rho": settings["rho"].dropna().median()}
+
+
 def split(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows of k-means, and those of k-prototypes."""
-    if missing := [name for name in ALGORITHMS if name not in set(table["algorithm"])]:
+    missing = [name for name in ALGORITHMS if name not in set(table["algorithm"])]
+    if missing:
         raise ValueError(f"the table has no rows for {missing[0]}; the comparison needs both algorithms")
     return table[table["algorithm"] == KMEANS], table[table["algorithm"] == KPROTOTYPES]
+
+
+def algorithms(table: pd.DataFrame) -> list[str]:
+    """The paper's two, and then any others."""
+    split(table)
+    return list(dict.fromkeys([*ALGORITHMS, *table["algorithm"]]))
 
 
 def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame:
@@ -133,8 +165,8 @@ def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame
     Returns
     -------
     DataFrame
-        `interval`; the runs of `k-means` and of `k-prototypes` (the mean over the gammas); and for each, in
-        "k-means lowest cost" and "k-prototypes lowest cost", whether a lowest-cost run is among them.
+        `interval`; the runs of `k-means`, of `k-prototypes` (the mean over the gammas) and of any other
+        algorithm; and for each, as in "k-means lowest cost", whether a lowest-cost run is among them.
 
     Examples
     --------
@@ -143,18 +175,63 @@ def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame
     >>> table[["k-means", "k-prototypes"]].sum().round().tolist()
     [10.0, 10.0]
     """
-    lowest = excess_cost(runs).to_numpy() == 0
+    is_lowest = excess_cost(runs).to_numpy() == 0
     names = runs["dataset"].unique()
     if len(names) != 1:
         raise ValueError(f"expected the runs of one data set, but got those of {list(names)}")
     if not 0 <= best <= 1:
         raise ValueError(f"best must be an accuracy from 0 to 1, not {best}")
-    ends = np.ceil((100 * np.append(runs["accuracy"], best)).round(10)).astype(int)
-    upper, top = ends[:-1], ends.max()
+    ends = _upper_ends(runs["accuracy"].to_numpy())
+    top = max(ends.max(), _upper_ends(best), VALID_POINTS)
+    positions = np.minimum(top - ends, VALID_POINTS)
     intervals = [f"({end - 1}, {end}]" for end in range(top, top - VALID_POINTS, -1)]
     table = pd.DataFrame({"dataset": names[0], "interval": [*intervals, f"[0, {top - VALID_POINTS}]"]})
-    placed = runs.assign(row=np.minimum(top - upper, VALID_POINTS), lowest=lowest)
-    for algorithm, own in zip(ALGORITHMS, split(placed), strict=True):
-        table[algorithm] = np.bincount(own["row"], minlength=len(table)) / own["gamma"].nunique()
-        table[f"{algorithm} lowest cost"] = table.index.isin(own.loc[own["lowest"], "row"])
+    for algorithm in algorithms(runs):
+        own = (runs["algorithm"] == algorithm).to_numpy()
+        table[algorithm] = np.bincount(positions[own], minlength=len(table)) / n_settings(runs, algorithm)
+        table[f"{algorithm} lowest cost"] = table.index.isin(positions[own & is_lowest])
     return table
+
+
+def _upper_ends(accuracies: Any) -> Any:
+    """The whole per cent at or above each accuracy."""
+    return np.ceil(np.round(100 * accuracies, DECIMALS)).astype(int)
+
+
+def n_settings(runs: pd.DataFrame, algorithm: str) -> int:
+    return runs.loc[runs["algorithm"] == algorithm, "gamma"].nunique(dropna=False)
+
+
+def crowding(runs: pd.DataFrame) -> pd.DataFrame:
+    """The shares behind "more stable", counted in the very intervals of Figs. 6 to 8.
+
+    Returns
+    -------
+    DataFrame
+        A row for each data set and algorithm. `valid` is the per cent of its runs in the ten intervals. `top`
+        is the per cent of those in the highest interval that it reaches, and `fullest` in its fullest one;
+        both are NaN without a valid run. Each has Wilson's 95% interval, as `valid_low` and `valid_high`.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"algorithm": ["k-means"] * 4 + ["k-prototypes"] * 4, "cost": 1, "n_iter": 3})
+    >>> runs = runs.assign(dataset="toy", gamma=2.0, accuracy=[0.9, 0.9, 0.9, 0.5, 0.9, 0.88, 0.88, 0.85])
+    >>> crowding(runs)[["algorithm", "valid", "top", "fullest"]]
+          algorithm  valid    top  fullest
+    0       k-means   75.0  100.0    100.0
+    1  k-prototypes  100.0   25.0     50.0
+    """
+    excess_cost(runs)  # refuses any other table
+    rows = []
+    for name, own in runs.groupby("dataset", sort=False):
+        table = accuracy_intervals(own)
+        for algorithm in algorithms(own):
+            counts = (table[algorithm].to_numpy() * n_settings(own, algorithm)).round()
+            valid = counts[:VALID_POINTS]
+            highest = np.argmax(valid > 0)
+            row = {"dataset": name, "algorithm": algorithm}
+            row |= of_share(valid.sum(), counts.sum()).columns("valid")
+            row |= of_share(valid[highest], valid.sum()).columns("top")
+            row |= of_share(valid.max(), valid.sum()).columns("fullest")
+            rows.append(row)
+    return pd.DataFrame(rows)

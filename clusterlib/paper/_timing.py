@@ -1,17 +1,29 @@
 """How long the runs take, in the textbook code and in the engine."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._table import check_count, encode
-from ..datasets._load import Dataset
+from .._table import Schema, check_count, encode, make_rng
+from ..datasets import Dataset
 from . import textbook
-from ._study import GAMMAS, KMEANS, settings
+from ._study import GAMMAS, KMEANS, SEEDS, other_models, reseeded, settings
+
+REPORTED_RUNS = 100  # the paper gives the time of this many
+COLUMNS = ["dataset", "algorithm", "gamma", "code", "runs", "n_iter", "seconds", "repeat", "rows"]
+
+
+class Problem(NamedTuple):
+    """What the textbook's loop works on."""
+
+    X: np.ndarray
+    cost: Any
+    centre_of: Any
 
 
 def time_study(
@@ -21,23 +33,30 @@ def time_study(
     gammas: Iterable[float] = GAMMAS,
     random_state: Any = 0,
     textbook_runs: int | None = None,
+    repeats: int = 1,
+    models: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Time the settings of `run_study`, in the textbook code and in the estimators' engine.
 
     The textbook code is timed on a ready-made matrix, starts included, and the engine from the DataFrame.
+    The textbook code takes no missing number, so it is timed without those rows, with a warning.
 
     Parameters
     ----------
-    dataset, n_runs, gammas, random_state
-        As for `run_study`.
+    dataset, n_runs, gammas, random_state, models
+        As for `run_study`. The other `models` are timed on one fit in each repeat, as "engine".
     textbook_runs : int, optional
         Time this many runs of the slow textbook code instead of `n_runs`.
+    repeats : int
+        Time every setting in turn, this many times over, so that a busy spell of the machine shows as spread.
+        The textbook's runs are shared out among the repeats.
 
     Returns
     -------
     DataFrame
-        A row for each setting and `code` ("textbook" or "engine"), with the `runs` that were timed, their
-        mean `n_iter`, and `seconds`: the time for 100 runs, in proportion if `runs` is another number.
+        A row for each `repeat`, setting and `code` ("textbook" or "engine"), with the `runs` that were timed,
+        their mean `n_iter`, the `rows` used, and `seconds`: the time for 100 runs, in proportion if `runs` is
+        another number.
 
     Examples
     --------
@@ -49,42 +68,79 @@ def time_study(
     2  k-prototypes  textbook     2
     3  k-prototypes    engine     2
     """
-    plan = settings(dataset, n_runs, gammas, random_state)
+    rng = make_rng(random_state)
+    plan = settings(dataset, n_runs, gammas, rng)
+    others = other_models(dataset, models)
     slow_runs = n_runs if textbook_runs is None else check_count("textbook_runs", textbook_runs)
+    runs_a_repeat = max(slow_runs // check_count("repeats", repeats), 1)
+    features = dataset.features
+    complete = _without_missing_numbers(dataset)
+
     rows = []
-    for algorithm, model in plan:
-        for code, runs, (seconds, n_iter) in [
-            ("textbook", slow_runs, _time_textbook(dataset.features, algorithm, model, slow_runs)),
-            ("engine", n_runs, _time_engine(dataset.features, model)),
-        ]:
-            rows.append((dataset.name, algorithm, model.gamma, code, runs, n_iter, seconds * 100 / runs))
-    return pd.DataFrame(rows, columns=["dataset", "algorithm", "gamma", "code", "runs", "n_iter", "seconds"])
+    for repeat in range(repeats):
+        for algorithm, model in plan:
+            setting = {"algorithm": algorithm, "gamma": model.gamma, "repeat": repeat}
+            if complete is not None:
+                problem = textbook_problem(complete, algorithm, model.gamma, dataset.types)
+                rows.append(setting | _time_textbook(problem, model, runs_a_repeat, rng))
+            rows.append(setting | _time_engine(features, model, n_runs))
+        for algorithm, model in others.items():
+            timed = _time_engine(features, reseeded(model, int(rng.integers(SEEDS))), 1)
+            rows.append({"algorithm": algorithm, "repeat": repeat} | timed)
+    table = pd.DataFrame(rows).assign(dataset=dataset.name)
+    table["seconds"] *= REPORTED_RUNS / table["runs"]
+    return table[COLUMNS]
 
 
-def _time_engine(features: pd.DataFrame, model: Any) -> tuple[float, float]:
+def _without_missing_numbers(dataset: Dataset) -> pd.DataFrame | None:
+    """The rows that the textbook code can take, or None if too few. A missing category is a level."""
+    features = dataset.features
+    schema = Schema.learn(features, dataset.types)
+    is_complete = ~np.isnan(schema.numbers(features)).any(axis=0)
+    if is_complete.all():
+        return features
+    complete = features[is_complete]
+    used = [column.name for column in schema.columns]
+    is_enough = len(complete[used].drop_duplicates()) >= dataset.labels.nunique()
+    outcome = f"is timed on the other {len(complete):,}" if is_enough else "is not timed"
+    warnings.warn(
+        f"{len(features) - len(complete):,} rows of {dataset.name} have a missing number, which the textbook "
+        f"code cannot take, so it {outcome}",
+        stacklevel=3,
+    )
+    return complete if is_enough else None
+
+
+def _time_engine(features: pd.DataFrame, model: Any, n_runs: int) -> dict[str, Any]:
     start = perf_counter()
     model.fit(features)
-    return perf_counter() - start, model.runs_["n_iter"].mean()
+    seconds = perf_counter() - start
+    n_iter = model.runs_["n_iter"].mean() if hasattr(model, "runs_") else getattr(model, "n_iter_", np.nan)
+    return {"code": "engine", "runs": n_runs, "n_iter": n_iter, "seconds": seconds, "rows": len(features)}
 
 
-def _time_textbook(features: pd.DataFrame, algorithm: str, model: Any, n_runs: int) -> tuple[float, float]:
-    X, cost, centre_of = textbook_problem(features, algorithm, model.gamma)
-    random = np.random.default_rng(model.random_state)
+def _time_textbook(problem: Problem, model: Any, n_runs: int, rng: np.random.Generator) -> dict[str, Any]:
+    X, cost, centre_of = problem
     n_iter = []
     start = perf_counter()
     for _ in range(n_runs):
         # The bare loops: the public functions would check the whole matrix again for each run.
-        centres = textbook._plusplus(X, model.n_clusters, cost, random)
+        centres = textbook._plusplus(X, model.n_clusters, cost, rng)
         n_iter.append(textbook._lloyd(X, centres, cost, centre_of, model.max_iter).n_iter)
-    return perf_counter() - start, float(np.mean(n_iter))
+    seconds = perf_counter() - start
+    return {"code": "textbook", "runs": n_runs, "n_iter": np.mean(n_iter), "seconds": seconds, "rows": len(X)}
 
 
-def textbook_problem(features: pd.DataFrame, algorithm: str, gamma: float) -> tuple[np.ndarray, Any, Any]:
-    """The matrix, the cost and the kind of centre. Both algorithms get float64 rows, so only these differ."""
+def textbook_problem(features: pd.DataFrame, algorithm: str, gamma: float, types: Any = None) -> Problem:
+    """Both algorithms get float64 rows, so that only the matrix, the cost and the kind of centre differ."""
     if algorithm == KMEANS:
-        return np.ascontiguousarray(encode(features)), textbook._squared_distance, textbook._mean
-    numbers = features.select_dtypes("number")
-    codes = features.drop(columns=numbers.columns).apply(lambda column: column.cat.codes)
-    p = numbers.shape[1]
-    X = np.ascontiguousarray(np.hstack([encode(numbers), codes]) if p else codes, dtype=float)
-    return X, partial(textbook._mixed_distance, p=p, gamma=gamma), partial(textbook._prototype, p=p)
+        coded = np.ascontiguousarray(encode(features, types=types))
+        return Problem(coded, textbook._squared_distance, textbook._mean)
+    schema = Schema.learn(features, types)
+    numbers = schema.numbers(features)
+    numbers -= numbers.min(axis=1, keepdims=True)
+    spans = numbers.max(axis=1, keepdims=True)
+    numbers /= np.where(spans > 0, spans, 1)
+    X = np.ascontiguousarray(np.vstack([numbers, schema.codes(features)]).T)
+    cost = partial(textbook._mixed_distance, p=len(numbers), gamma=gamma)
+    return Problem(X, cost, partial(textbook._prototype, p=len(numbers)))

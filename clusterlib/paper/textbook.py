@@ -18,7 +18,13 @@ Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 class Run(NamedTuple):
-    """Where a run ended: each row's cluster, the centres, the total cost and the number of assignments."""
+    """Where a run ended: each row's cluster, the centres, the total cost and the number of assignments.
+
+    >>> run = kmeans([[0], [2], [9]], centres=[[1], [9]])
+    >>> run
+    Run(labels=array([0, 0, 1]), centres=array([[1.],
+           [9.]]), cost=2.0, n_iter=2)
+    """
 
     labels: np.ndarray
     centres: np.ndarray

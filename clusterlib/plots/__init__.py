@@ -6,6 +6,7 @@ Each draws into `ax`, or else into a new figure, and returns the figure.
 from ._heat_maps import contingency, profiles
 from ._models import dendrogram, k_distance
 from ._rows import row_map, silhouette
+from ._sweep import sweep
 from ._theme import ALGORITHM_COLOURS, use_theme
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "profiles",
     "row_map",
     "silhouette",
+    "sweep",
     "use_theme",
 ]

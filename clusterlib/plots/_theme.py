@@ -18,6 +18,7 @@ ALGORITHM_COLOURS = {
     "k-medoids": "#009E73",
     "agglomerative": "#CC79A7",
     "DBSCAN": "#E69F00",
+    "latent classes": "#332288",
 }
 GREY = "#8C8C8C"  # noise, reference lines, and whatever is only context
 INK = "#262626"

@@ -1,0 +1,119 @@
+"""A factorial simulation: five methods against the Bayes rule, on tables from `make_mixed`."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from .._packaged import packaged
+from .._table import check_count
+from ..cluster import KMeans, KMedoids, KPrototypes, LatentClass
+from ..datasets import Dataset, make_mixed
+from ..metrics import matched_accuracy
+from ._study import ONE_OF_K, SEEDS, ready_for, reseeded
+
+N_COLUMNS = 16  # besides the noise
+N_LEVELS = 5  # under skew, one is shared and each of four clusters can still have its own
+FACTORS: dict[str, tuple[Any, ...]] = {
+    "error": (0.05, 0.2),
+    "skew": (0.0, 0.6),
+    "n_categorical": (6, 12, 16),
+    "signal": ("both", "numbers", "categories"),
+    "n_noise": (0, 16),
+    "n_clusters": (2, 4),
+    "n_rows": (200, 1000),
+}
+# All but the first and last break an assumption of LatentClass. The last breaks one of the other methods.
+SCENARIOS: dict[str, dict[str, Any]] = {
+    "as assumed": {},
+    "dependent columns": {"dependence": 0.5},
+    "heavy tails": {"tails": 3},
+    "unequal spreads": {"spread_ratio": 1.3},  # with more, spread alone errs on under 20%
+    "unequal sizes": {"size_ratio": 3},
+}
+# The other scenarios vary only these. They keep the mixed tables whose columns all hold the signal.
+HELD_IN_SCENARIOS = {"n_categorical": (6, 12), "signal": ("both",), "n_noise": (0,), "n_rows": (1000,)}
+DESIGN = ["table", "scenario", *FACTORS]
+
+
+def simulation_design(*, replicates: int = 2) -> pd.DataFrame:
+    """A row for each table to make: its number as `table`, its `scenario`, and its options for `make_mixed`.
+
+    The scenario "as assumed" crosses all seven factors; a table without numbers has its signal in the
+    categories. Each other scenario crosses `error`, `skew`, `n_clusters` and two values of `n_categorical`.
+
+    >>> simulation_design(replicates=1).groupby("scenario", sort=False).size().tolist()
+    [224, 16, 16, 16, 16]
+    """
+    cells = []
+    for scenario, broken in SCENARIOS.items():
+        factors = FACTORS | HELD_IN_SCENARIOS if broken else FACTORS
+        for values in product(*factors.values()):
+            cell = dict(zip(factors, values, strict=True))
+            if cell["n_categorical"] < N_COLUMNS or cell["signal"] == "categories":
+                cells.append({"scenario": scenario} | cell)
+    design = pd.DataFrame(cells * check_count("replicates", replicates))
+    return design.reset_index(names="table")
+
+
+def _five_methods() -> dict[str, Any]:
+    return {
+        "k-means, 1-of-K": KMeans(gamma=ONE_OF_K),
+        "k-means, automatic gamma": KMeans(gamma="auto"),
+        "k-prototypes": KPrototypes(),
+        "k-medoids, Gower": KMedoids(),
+        "latent classes": LatentClass(),
+    }
+
+
+def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, seed: int = 0) -> pd.DataFrame:
+    """Make each table of a `simulation_design`, and give each method the true k.
+
+    A table depends only on its row and on `seed`, so any part of a design can be run again alone. The default
+    `models` are k-means on 1-of-K columns and at the automatic gamma, k-prototypes, k-medoids on Gower's
+    distance, and latent classes, each with its default options.
+
+    Returns
+    -------
+    DataFrame
+        A row for each table and `method`, with the design's columns and the `seed`: its `accuracy`, that of
+        the `bayes` rule on the same rows, and the points `lost` between them. All are in per cent.
+
+    Examples
+    --------
+    >>> results = simulate(simulation_design().head(1), models={"k-means": KMeans()})
+    >>> results[["error", "method"]]
+       error   method
+    0   0.05  k-means
+    """
+    check_count("seed", seed, 0)
+    rows = []
+    for cell in tqdm(design[DESIGN].to_dict("records"), disable=None, leave=False):
+        rng = np.random.default_rng([seed, cell["table"]])
+        data = _make(cell, rng)
+        bayes = 100 * float((data.best_labels == data.labels).mean())
+        model_seed = int(rng.integers(SEEDS))
+        for method, model in (models or _five_methods()).items():
+            labels = reseeded(ready_for(data, model), model_seed).fit_predict(data.features)
+            accuracy = 100 * matched_accuracy(data.labels, labels)
+            rows.append(cell | {"seed": seed, "method": method, "accuracy": accuracy, "bayes": bayes})
+    results = pd.DataFrame(rows)
+    return results.assign(lost=results["bayes"] - results["accuracy"])
+
+
+def _make(cell: dict[str, Any], rng: np.random.Generator) -> Dataset:
+    options = {factor: cell[factor] for factor in FACTORS} | SCENARIOS[cell["scenario"]]
+    n_numeric = N_COLUMNS - cell["n_categorical"]
+    return make_mixed(n_numeric=n_numeric, n_levels=N_LEVELS, random_state=rng, **options)
+
+
+def recorded_simulation() -> pd.DataFrame:
+    """What `simulate` gave for the whole design, as `clusterlib beyond` wrote it into the project.
+
+    >>> recorded_simulation()["table"].nunique() == len(simulation_design())
+    True
+    """
+    return pd.read_csv(packaged("figures") / "simulated" / "simulation.csv").drop(columns="source")
