@@ -97,7 +97,7 @@ def read_cells(
     """A file's table as written. `like` are a model's rules, which tell what this file cannot show."""
     path = Path(path).expanduser()
     _check_options(separator, header_row, footer_rows)
-    earlier = next((rule["file"] for rule in (like or {}).values() if "file" in rule), {})
+    earlier: dict[str, Any] = next((rule["file"] for rule in (like or {}).values() if "file" in rule), {})
     form = find_format(path)
     if form == "parquet":
         table = read_parquet(path)

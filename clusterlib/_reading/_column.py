@@ -189,9 +189,9 @@ class TextColumn:
             self.note(f"has two-digit years: {self.values.examples(is_short, 1)} was read as {date}.")
 
     def _in_one_unit(self, numbers: np.ndarray) -> np.ndarray:
-        saved = self.rule.get("unit")
+        saved = self.rule.get("unit") or ""
         found = symbols(subset(self.values.texts, ~self._strays))
-        units = sorted({*found, saved} - {None, ""})
+        units = sorted({*found, saved} - {""})
         if len(units) > 1:
             raise self.error(f"would mix {' and '.join(units)}; convert it to one unit")
         if units:

@@ -38,7 +38,7 @@ def _ends_in_footer(body: Grid) -> bool:
     is_value = match(cells, f"{VALUE}|{PLACEHOLDER}|=.*")
 
     if is_value.all():
-        return len(columns) < usual_width and _adds_up(body.cells.iloc[:, columns[-1]])
+        return bool(len(columns) < usual_width) and _adds_up(body.cells.iloc[:, columns[-1]])
     if re.fullmatch(_TOTAL, label, re.IGNORECASE) and is_value[1:].all():
         return label not in above_label
     mentions_total = re.search(rf"(?i)\b{_TOTAL}", label) and is_value.any()

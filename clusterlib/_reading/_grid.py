@@ -28,7 +28,7 @@ class Grid:
         filled = np.array([_filled(column) for _, column in cells.items()], bool).T
         if not filled.any():
             raise ValueError("the file is empty")
-        is_blank = ~filled.any(axis=1)
+        is_blank = filled.sum(axis=1) == 0
         return cls(cells, filled, np.append(False, is_blank[:-1]))[~is_blank]
 
     def __len__(self) -> int:
@@ -37,7 +37,7 @@ class Grid:
     def __getitem__(self, rows: slice | np.ndarray) -> "Grid":
         return Grid(self.cells.iloc[rows], self.filled[rows], self.after_blank[rows])
 
-    def line(self, row: int) -> int:
+    def line(self, row: int | np.integer) -> int:
         return int(self.cells.index[row])
 
     def texts(self) -> np.ndarray:

@@ -40,7 +40,8 @@ def guess_kind(name: Hashable, values: Distinct, *, insist: bool, comma_in_doubt
     counts = values.counts[probes]
     if _are_most(are_numbers(texts), counts):
         return Guess("number")
-    if _are_most(~np.isnat(read_dates(texts)).all(axis=0), counts):
+    day_first, month_first = read_dates(texts)
+    if _are_most(~np.isnat(day_first) | ~np.isnat(month_first), counts):
         return Guess("date")
     if _are_most(~np.isnat(read_durations(texts)), counts):
         return Guess("duration")

@@ -124,7 +124,7 @@ def _refuse_two_tables(grid: Grid, header_row: int | None) -> None:
 
 def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
     """A sheet's rows that have nothing under any name."""
-    is_stray = ~body.filled[:, header.names != ""].any(axis=1)
+    is_stray = body.filled[:, header.names != ""].sum(axis=1) == 0
     is_stray &= ~body.filled[:, body.filled[~is_stray].any(axis=0)].any(axis=1)
     if not is_stray.any() or is_stray.all():
         return body
@@ -171,9 +171,9 @@ def _check_lengths(body: Grid, width: int) -> list[Note]:
         )
     if (lengths == lengths[0]).all() and lengths[0] >= width:
         return []
-    is_odd = lengths != width
+    odd = np.flatnonzero(lengths != width)
     text = (
-        f"Not every line has {width} cells ({is_odd.sum():,} in all, first line {body.line(is_odd.argmax())}). "
+        f"Not every line has {width} cells ({len(odd):,} in all, first line {body.line(odd[0])}). "
         "Cells that a line lacks were taken to be its last, and counted as missing."
     )
     return [Note(text)]

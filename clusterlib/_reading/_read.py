@@ -82,7 +82,7 @@ def read_table(
 
 
 def parse_frame(frame: pd.DataFrame, *, types: Mapping[Any, Any], missing: Any = None) -> Parsed:
-    """Read a DataFrame's text. A column from `read_table` keeps its rule, unless a type has a new say in it."""
+    """Read a DataFrame's text. A column from `read_table` keeps its rule, unless a type overrules it."""
     recalled, notes = recall(frame)
     kept = {name: rule for name, rule in recalled.items() if rule["kind"] != "text" or name not in types}
     parsed = parse(frame, rules={name: kept.get(name, {}) for name in frame}, types=types, missing=missing)

@@ -16,6 +16,7 @@ _FORMULA = _TAG + rb"f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)"
 _VALUE = rb"[^>]*>(?:" + _FORMULA + rb")?" + _TAG + rb"v>"
 _NO_VALUE = rb"(?:" + _TAG + rb"v ?/>|" + _TAG + rb"v></[\w:]+>)?</(?:\w+:)?c>"
 _NOT_TEXT = rb'(?![^>]*\bt="(?:s|str)")'
+_IS_NUMBER = rb'(?![^>]*\bt="[^n])'
 
 
 @dataclass
@@ -44,11 +45,11 @@ def sheet_facts(book: ZipFile, title: str) -> SheetFacts:
     unsaved = []
     if re.search(rb"[<:]f[ >]", xml):
         unsaved = [place for place, _ in _cells(xml, _NOT_TEXT + rb"[^>]*>(" + _FORMULA + rb")" + _NO_VALUE)]
-    texts = {}
+    texts: dict[Place, str] = {}
     if re.search(rb"v>(?:#|-?\d{16})", xml):
         texts.update(_cells(xml, _NOT_TEXT + _VALUE + rb"(#[^<]*|-?\d{16,})<"))
     for style, n_digits in _padded_styles(book).items():
-        pattern = _NOT_TEXT + rb'(?=[^>]*\bs="%d")' % style + _VALUE + rb"(\d+)<"
+        pattern = _IS_NUMBER + rb'(?=[^>]*\bs="%d")' % style + _VALUE + rb"(\d+)<"
         texts.update((place, digits.zfill(n_digits)) for place, digits in _cells(xml, pattern))
     return SheetFacts(
         hidden_columns, list(map(int, hidden_rows)), unsaved, texts, len(letters), width * height

@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 
 SPACES = "\0 \t\r\n\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 # Missing in any column. Case counts: Nan and Null are people's names.
-MISSING_WORDS = ("", *[r"?", r"N/A", r"n/a", r"N/a", r"n/A", r"NULL", r"null", r"(null)", r"NaN", r"nan", r"NaT", r"<NA>", r"\N", r"#N/A", r"#NV"])
+_NOT_AVAILABLE = ("N/A", "n/a", "N/a", "n/A", "#N/A", "#NV", "<NA>")
+MISSING_WORDS = ("", "?", *_NOT_AVAILABLE, "NULL", "null", "(null)", "NaN", "nan", "NaT", r"\N")
 MISSING = "|".join([*map(re.escape, MISSING_WORDS), "#[A-Z/0]+[!?]"])  # and a spreadsheet's errors
 # Missing among numbers or dates, but possibly a category among words.
 PLACEHOLDER = r"(?i:n\.?[ad]\.?|k\.a\.|none|nil|null|nan|missing|unknown|\(?blank\)?|[-–—.?]+|0000-00-00.*)"
@@ -51,7 +52,7 @@ def cell_text(cell: Any) -> str:
     >>> cell_text(1.0), cell_text(dt.datetime(2024, 1, 31)), cell_text(dt.timedelta(hours=26))
     ('1', '2024-01-31', '1 days 02:00:00')
     """
-    if isinstance(cell, float | np.floating) and float(cell).is_integer() and abs(cell) < EXACT_FLOATS:
+    if isinstance(cell, float | np.floating) and float(cell).is_integer() and abs(float(cell)) < EXACT_FLOATS:
         return str(int(cell))
     if isinstance(cell, dt.datetime):
         return str(cell).removesuffix(" 00:00:00")

@@ -29,7 +29,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, wanted: str | int | None, usual: str | int | None) -> Sheet:
-    """The sheet that is `wanted`; or else the `usual` one, if it exists; or else the only one with a table."""
+    """The `wanted` sheet; or else the `usual` one, if it exists; or else the only one with a table."""
     with damage_reported(path, "a workbook"):
         content = path.read_bytes()
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from clusterlib import read_table
-from clusterlib._reading import _files
+from clusterlib._reading import _formats
 
 CLEAN = "name,zip,spend\nZoë Lee,01234,1234.5\nAnn Wu,12345,20\nBo Li,54321,3.25\n"
 TABLE = pd.DataFrame(
@@ -174,7 +174,7 @@ def test_parquet_keeps_its_types_and_its_named_index(tmp_path):
 
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(_files.MAX_BYTES + 1)
+        file.truncate(_formats.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit is 2,000,000,000"):
         read_table(tmp_path / "big.csv")
 
@@ -184,7 +184,7 @@ def test_small_files_that_unpack_past_the_limit_are_refused(tmp_path, monkeypatc
     pq.write_table(pa.table({"a": text}), tmp_path / "a.parquet", store_schema=False)
     with pytest.raises(ValueError, match="3,000,000,000 bytes"):
         read_table(tmp_path / "a.parquet")
-    monkeypatch.setattr(_files, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(_formats, "MAX_BYTES", 10**6)
     with zipfile.ZipFile(workbook(tmp_path / "a.xlsx", Data=ROWS), "a", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet2.xml", " " * 10**6)
     with pytest.raises(ValueError, match="limit is 1,000,000"):
