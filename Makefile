@@ -4,12 +4,16 @@ BIN := .venv/bin
 READY := .venv/ready
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
 
-.PHONY: reproduce test lab book lint refresh bench bench-all lock
+.PHONY: reproduce beyond test lab book lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
 reproduce: $(READY)
 	$(BIN)/clusterlib reproduce --source "$(SOURCE)" --out .
+
+# The two studies past the paper, fifteen tables and a simulation, into figures/.
+beyond: $(READY)
+	$(BIN)/clusterlib beyond --out .
 
 # A file stays in one process, since a notebook's cells depend on each other.
 test: $(READY)
