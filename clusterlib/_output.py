@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ _DRAFT_PREFIX = ".clusterlib-draft-"
 _DRAFT_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 # The system reports these without a file's name.
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+# A run holds a folder's lock for a moment. Whoever holds it for longer is another program, such as `flock`.
+_LOCK_TRIES = 100
+_LOCK_PAUSE = 0.02  # seconds
 
 
 @contextmanager
@@ -50,7 +54,10 @@ def whole_files(*paths: FilePath, inputs: Iterable[FilePath] = ()) -> Iterator[l
 
 @contextmanager
 def whole_file(path: FilePath, *, inputs: Iterable[FilePath] = ()) -> Iterator[Path]:
-    """`whole_files` for one file."""
+    """`whole_files` for one file. A path that is a draft already needs no draft of its own."""
+    if Path(path).parent.name.startswith(_DRAFT_PREFIX):
+        yield Path(path)
+        return
     with whole_files(path, inputs=inputs) as (draft,):
         yield draft
 
@@ -110,8 +117,12 @@ def _locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
 
             handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             cleanup.callback(os.close, handle)
-            fcntl.flock(handle, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_locked = True
+            for _ in range(_LOCK_TRIES if wait else 1):
+                with suppress(BlockingIOError):
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    is_locked = True
+                    break
+                time.sleep(_LOCK_PAUSE)
         yield is_locked
 
 

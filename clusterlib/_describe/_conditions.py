@@ -113,8 +113,8 @@ class Among:
 
     def _lists_wanted(self, wanted: np.ndarray, barred: np.ndarray) -> bool:
         is_value = np.array([level is not None for level in self.column.levels])
-        n_barred = np.count_nonzero(barred & is_value)
-        n_wanted = np.count_nonzero(wanted & is_value)
+        n_barred = int(np.count_nonzero(barred & is_value))
+        n_wanted = int(np.count_nonzero(wanted & is_value))
         return not n_wanted or (n_barred > 0 and n_wanted <= max(n_barred, LISTED_LEVELS))
 
     def __str__(self) -> str:

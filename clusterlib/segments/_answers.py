@@ -8,13 +8,15 @@ MOST_ANSWERS = 25
 
 _NO_ANSWER = re.compile(
     r"(i )?(don'?t|do not) know.*|(i'?m )?(not sure|unsure)|no (opinion|answer|response)|not applicable.*"
-    r"|(i'?d |i )?(prefer|rather) not( to)? (say|answer)|refused|can'?t say|does not apply|dk|unfamiliar.*|n/?a"
+    r"|(i'?d |i )?(prefer|rather) not( to)? (say|answer)|refused|can'?t say|does not apply"
+    r"|dk|unfamiliar.*|n/?a"
 )
 _NEUTRAL = re.compile(
     r"neither .+|neutral|undecided|indifferent|ok|okay|(might or might|may or may) not|maybe"
 )
-_STRENGTHS = {"slightly": 1, "a little": 1, "somewhat": 2, "tend to": 2, "partly": 2, "moderately": 3}
-_STRENGTHS |= {"fairly": 3, "mostly": 3, "": 4, "quite": 4.5, "very": 5, "highly": 5, "strongly": 5}
+_STRENGTHS: dict[str, float] = {"slightly": 1, "a little": 1, "somewhat": 2, "tend to": 2, "partly": 2}
+_STRENGTHS |= {"moderately": 3, "fairly": 3, "mostly": 3}
+_STRENGTHS |= {"": 4, "quite": 4.5, "very": 5, "highly": 5, "strongly": 5}
 _STRENGTHS |= {"extremely": 6, "very strongly": 6, "completely": 7, "totally": 7, "entirely": 7}
 _DENIALS = {"not at all": -7, "not": -4, "not very": -1.5, "not so": -1.5, "not too": -1.5}
 _STEMS = "agree|satisfied|likely|important|favou?rabl[ey]|happy|interested|useful|helpful|comfortable|approve"
@@ -23,7 +25,8 @@ _LADDERS = [
     "never<almost never<hardly ever<very rarely<rarely<seldom<occasionally<sometimes<about half the time"
     "<fairly often<often<frequently<usually<very often<very frequently<most of the time<almost always<always"
     "<all the time",
-    "terrible<very poor<very bad<poor<bad<below average<fair<average<ok<above average<good<very good<excellent",
+    "terrible<very poor<very bad<poor<bad<below average<fair<average<ok<above average<good"
+    "<very good<excellent",
     "definitely not<probably not<maybe<might or might not<possibly<probably<probably yes<very probably"
     "<definitely<definitely yes",
     "definitely would not<probably would not<might or might not<probably would<definitely would",

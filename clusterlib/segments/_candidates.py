@@ -37,7 +37,7 @@ class Candidate:
 
 
 class Contest:
-    """Fits and scores candidates on one sample, with the user's own weights in place of the automatic ones."""
+    """Fits and scores candidates on one sample, with the user's weights in place of automatic ones."""
 
     def __init__(self, evidence: Evidence, given: dict[int, float], seed: int) -> None:
         self.evidence = evidence

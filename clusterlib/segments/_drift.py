@@ -48,7 +48,7 @@ class Baseline:
 def drift_table(
     rows: Labelled, baselines: dict[Hashable, Baseline], fitted_sizes: np.ndarray
 ) -> pd.DataFrame:
-    """A row for each field that the table has, then one for the segments. `p` is the chance of such a shift."""
+    """A row for each field that the table has, and one for the segments. `p` is a shift's chance."""
     lines = {}
     for field in [*rows.clustered, *rows.described]:
         if field.source in rows.frame.columns:
@@ -56,11 +56,8 @@ def drift_table(
             new = _count(_coded(field, rows), baselines[field.name].edges)
             lines[field.name] = (*_compare(fitted, new), new[-1] / new.sum(), fitted[-1] / fitted.sum())
     name = f"({SEGMENTS})" if SEGMENTS in lines else SEGMENTS
-    lines[name] = (
-        *_compare(fitted_sizes, np.bincount(rows.labels, minlength=len(fitted_sizes))),
-        np.nan,
-        np.nan,
-    )
+    sizes = np.bincount(rows.labels, minlength=len(fitted_sizes))
+    lines[name] = (*_compare(fitted_sizes, sizes), np.nan, np.nan)
     index = pd.Index(list(lines), name="column", tupleize_cols=False)
     return pd.DataFrame(list(lines.values()), index, ["psi", "p", "missing", "missing_at_fit"])
 
@@ -145,9 +142,7 @@ def _how(field: Field, rows: Labelled) -> str:
     numbers = field.numbers(rows.table[field.name])
     if field.has_levels or np.isnan(numbers).all():
         return ""
-    # The mean on the model's scale, back in the column's units.
-    inverse = {"log": np.exp, "asinh": lambda scaled: np.sinh(scaled) * field.column.floor}
-    usual = inverse.get(field.transform, float)(field.mean)
+    usual = field.untransformed(field.mean)
     return f": its median is {field.show(float(np.nanmedian(numbers)))}, where {field.show(usual)} was usual"
 
 
@@ -162,7 +157,8 @@ def _unseen(field: Field, values: pd.Series, baseline: Baseline | None) -> str:
         return ""
     examples = ", ".join(repr(texts[position]) for position in np.flatnonzero(is_new)[:LISTED])
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
-    return f"has categories unseen at fit ({examples}) in {n_new:,} of {len(values):,} rows; they count as {taken_as}."
+    where = f"in {n_new:,} of {len(values):,} rows"
+    return f"has categories unseen at fit ({examples}) {where}; they count as {taken_as}."
 
 
 def _is_a_rare_tail(n_new: int, n_rows: int, field: Field, baseline: Baseline) -> bool:

@@ -132,6 +132,13 @@ class Field:
             return np.arcsinh(numbers / self.column.floor)
         return numbers
 
+    def untransformed(self, scaled: float) -> float:
+        if self.transform == "log":
+            return float(np.exp(scaled))
+        if self.transform == "asinh":
+            return float(np.sinh(scaled) * self.column.floor)
+        return scaled
+
     def code(self, read: pd.Series) -> np.ndarray:
         """Standard scores, or a category's codes."""
         numbers = self.numbers(read)

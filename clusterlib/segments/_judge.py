@@ -135,24 +135,21 @@ def verdict(
     touching = sorted({*soft["segment"], *soft["neighbour"]})
     shaky = np.flatnonzero(~(stabilities >= STABLE)).tolist()
     if not touching and not shaky:
-        return (
-            "strong",
-            "Few rows lie between one segment and the next, and each comes back when the rows are resampled.",
+        return "strong", (
+            "Few rows lie between one segment and the next, and each comes back when the rows are resampled."
         )
     if not touching:
         return "weak", (
-            f"Few rows lie between one segment and the next, but {segments_in_words(shaky)} did not come back "
-            "reliably when the rows were resampled."
+            f"Few rows lie between one segment and the next, but {segments_in_words(shaky)} did not "
+            "come back reliably when the rows were resampled."
         )
     apart = sorted(set(range(len(stabilities))) - set(touching))
     which = f"{segments_in_words(touching).capitalize()} shade" if apart else "The segments shade"
     reason = f"{which} into their neighbours, as slices of a continuum do"
     if apart:
         reason += f", while {segments_in_words(apart)} {'stands' if len(apart) == 1 else 'stand'} apart"
-    return (
-        "weak",
-        f"{reason}. That is usual, and the segments can be used: only their borders could lie elsewhere.",
-    )
+    advice = "That is usual, and the segments can be used: only their borders could lie elsewhere."
+    return "weak", f"{reason}. {advice}"
 
 
 def segments_in_words(numbers: Iterable[int]) -> str:

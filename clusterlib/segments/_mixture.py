@@ -74,7 +74,7 @@ def widened(scorecard: Scorecard, coded: Coded, row_weights: np.ndarray, least: 
         small = sizes.argmin()
         margins = costs[:, small] - np.delete(costs, small, axis=1).min(axis=1)
         nearest_first = np.argsort(margins)
-        last_needed = min(np.searchsorted(weights[nearest_first].cumsum(), least), len(margins) - 1)
+        last_needed = min(int(np.searchsorted(weights[nearest_first].cumsum(), least)), len(margins) - 1)
         discount = margins[nearest_first[last_needed]] + NUDGE
         base[small] -= discount
         costs[:, small] -= discount

@@ -154,18 +154,17 @@ def _is_ignored(declared: Any) -> bool:
 
 
 def _given_weights(feature_weights: Any, frame: pd.DataFrame) -> tuple[dict[Any, float], dict[Any, float]]:
-    """The weights of the table's columns, and those of what may be the options that a column is split into."""
+    """The weights of the table's columns, and those of what may be the options of a split column."""
     if not isinstance(feature_weights, Mapping | pd.Series | None):
         raise ValueError(
             f'feature_weights must be "equal", or map columns to weights, not {feature_weights!r}'
         )
-    of_columns = {}
-    of_options = {}
+    of_columns: dict[Any, float] = {}
+    of_options: dict[Any, float] = {}
     for name, weight in {} if feature_weights is None else feature_weights.items():
         is_option = name not in frame.columns and ": " in str(name)
-        (of_options if is_option else of_columns)[name] = check_number(
-            f"the weight of column {name!r}", weight
-        )
+        weights = of_options if is_option else of_columns
+        weights[name] = check_number(f"the weight of column {name!r}", weight)
     return by_column("feature_weights", of_columns, frame.columns), of_options
 
 

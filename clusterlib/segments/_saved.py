@@ -1,4 +1,4 @@
-"""The saved form of a segmentation. `model.schema.json` describes format 2, and format 1 is upgraded to it."""
+"""The saved form of a segmentation. `model.schema.json` describes format 2; format 1 is upgraded to it."""
 
 import json
 from collections.abc import Mapping
@@ -120,7 +120,7 @@ def tables_that_format_1_lacks() -> dict[str, pd.DataFrame]:
 
 
 def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 as format 2. Blank rows are scored as they were then, and there is nothing to measure drift by."""
+    """Format 1 as format 2. Blank rows are scored as they were then, and drift cannot be measured."""
 
     def entry(own: dict[str, Any]) -> dict[str, Any]:
         kind, clock = FORMAT_1_TYPES[own["type"]]

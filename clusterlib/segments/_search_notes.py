@@ -38,7 +38,7 @@ def search_notes(prepared: Prepared, found: Found) -> list[Note]:
     n_rows = prepared.coded.n_rows
     if n_rows > SAMPLE_ROWS:
         n_drawn = len(found.evidence.sample.rows)
-        text = f"The segments were found on a random sample of {n_drawn:,} rows, and all {n_rows:,} were then labelled."
+        text = f"The search used a random sample of {n_drawn:,} rows, and then labelled all {n_rows:,}."
         notes.append(Note(text, remedies=(Remedy("random_state", 1, "To draw another sample"),)))
     n_blank = np.count_nonzero(found.scorecard.blank(prepared.coded))
     if n_blank:
@@ -53,7 +53,7 @@ def verdict_notes(structure: str, reason: str, stabilities: np.ndarray) -> list[
     shaky = np.flatnonzero(stabilities < UNRELIABLE)
     if len(shaky):
         figures = ", ".join(show_score(stabilities[segment], beside=[UNRELIABLE]) for segment in shaky)
-        text = f"Do not rely on {segments_in_words(shaky)}: a stability under {UNRELIABLE} ({figures}) is too low."
+        text = f"Do not rely on {segments_in_words(shaky)}: the stability ({figures}) is under {UNRELIABLE}."
         notes.insert(0, Note(text))
     return notes
 

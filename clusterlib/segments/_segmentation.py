@@ -46,7 +46,7 @@ class Segmentation:
         Each segment's most telling traits; the described columns, with 95% intervals; what was done with each
         column; the results of `profile` and `rules`.
     borders, candidates, splits : DataFrame
-        Which segments stand apart; the values of k that were tried; how the segments split from one to the next.
+        Which segments stand apart; the values of k that were tried; how the segments split as k grows.
     reading : dict
         The rule by which each column's text is read.
 

@@ -91,7 +91,9 @@ def _layers(model: Model, reading: Rules, dialect: str) -> tuple[list[Layer], No
             terms.append(_case(branches, of=_helper(f"code_{j}")))
         costs[f"cost_{component}"] = reduce(lambda total, term: exp.Add(this=total, expression=term), terms)
 
-    choices = [] if scorecard.fallback is None else [(_helper("is_blank").eq(1), _whole(scorecard.fallback))]
+    choices: list[tuple[Node, Node]] = []
+    if scorecard.fallback is not None:
+        choices.append((_helper("is_blank").eq(1), _whole(scorecard.fallback)))
     k = len(scorecard.base)
     for component in range(k - 1):
         # The earlier ones have lost already.
@@ -115,12 +117,14 @@ def _number_in(source: Node, field: Field, rule: dict[str, Any], dialect: str) -
         source = exp.TimeToUnix(this=source)
     elif clock == "duration" and dialect != "sqlite":  # which has no such type, and holds seconds
         source = exp.Extract(this=exp.var("EPOCH"), expression=source)
-    number = exp.cast(source, "DOUBLE")
+    number: Node = exp.cast(source, "DOUBLE")
     values = code_values(rule.get("codes", []), {"date": "M", "duration": "m", None: "f"}[clock])
     codes = [_real(code) for code in field.numbers(pd.Series(values)) if not np.isnan(code)]
     if dialect in ("duckdb", "postgres"):  # where a float may be NaN
         codes.append(exp.cast(exp.Literal.string("NaN"), "DOUBLE"))
-    return reduce(lambda kept, code: exp.Nullif(this=kept, expression=code), codes, number)
+    for code in codes:
+        number = exp.Nullif(this=number, expression=code)
+    return number
 
 
 def _standard_score(number: Node, field: Field) -> Node:
@@ -143,7 +147,7 @@ def _standard_score(number: Node, field: Field) -> Node:
 
 def _key(source: Node, field: Field) -> Node:
     """The column as text, tidied as `Field.key` does."""
-    text = exp.cast(source, "TEXT")
+    text: Node = exp.cast(source, "TEXT")
     for space, replacement in [("\t", " "), ("\n", " "), ("\r", " "), ("\u00a0", " "), *[("  ", " ")] * 3]:
         text = _replace(text, space, replacement)
     text = exp.Trim(this=text)
@@ -209,7 +213,8 @@ def _ticked(key: Node, field: Field) -> Node:
 def _table(name: str) -> exp.Table:
     """Plain words between dots are a schema and a table. Anything else is one name."""
     parts = name.split(".") if re.fullmatch(r"\w+(\.\w+){0,2}", name) else [name]
-    return exp.table_(*reversed(parts), quoted=True)
+    catalog, schema, table = [None] * (3 - len(parts)) + parts
+    return exp.table_(str(table), schema, catalog, quoted=True)
 
 
 def _helper(name: str) -> exp.Column:

@@ -93,8 +93,10 @@ def _level(field: Field, code: int, shares: list[float], neighbour: int | None, 
     exact = f"{label}: {shown[0]} {word}"
     if share >= NEARLY_ALL:
         short = f"{label}: {word}"
+    elif share > 0.5:
+        short = f"{label}: mostly {word}"
     else:
-        short = f"{label}: mostly {word}" if share > 0.5 else exact
+        short = exact
     text = f"{_name(field)} is {word} for {shown[0]} {_beside(shown, neighbour)}"
     return Words(level, share, overall, text, short, exact)
 

@@ -37,8 +37,8 @@ DECIMALS = "#,##0.00"
 def check_workbook_size(frame: pd.DataFrame) -> None:
     if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
         raise InputError(
-            f"{len(frame):,} rows by {frame.shape[1]:,} columns are past a workbook's limit of {MAX_ROWS:,} by "
-            f"{MAX_COLUMNS:,}; export a part of the table"
+            f"{len(frame):,} rows by {frame.shape[1]:,} columns are past a workbook's limit of "
+            f"{MAX_ROWS:,} by {MAX_COLUMNS:,}; export a part of the table"
         )
 
 
@@ -159,7 +159,7 @@ def _storable(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
-    if isinstance(value, Real) and abs(value) < EXACT_NUMBERS:
+    if isinstance(value, Real) and abs(float(value)) < EXACT_NUMBERS:
         return value
     if isinstance(value, dt.date) and value.year >= FIRST_YEAR and not getattr(value, "tzinfo", None):
         return value

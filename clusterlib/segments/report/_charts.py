@@ -106,9 +106,14 @@ def _bands(
     for move in moves[moves["share"] >= SMALLEST_FLOW].itertuples():
         left = xs[move.k] + BAR_WIDTH
         right = xs[move.next_k]
-        middle = (left + right) / 2
-        upper = f"M{left:.1f} {move.start:.1f}C{middle:.1f} {move.start:.1f} {middle:.1f} {move.end:.1f} {right} {move.end:.1f}"
-        start, end = move.start + move.height, move.end + move.height
-        lower = f"V{end:.1f}C{middle:.1f} {end:.1f} {middle:.1f} {start:.1f} {left:.1f} {start:.1f}Z"
-        bands.append((upper + lower, {move.k: move.segment, move.next_k: move.next_segment}.get(chosen)))
+        upper = _curve(left, move.start, right, move.end)
+        lower = _curve(right, move.end + move.height, left, move.start + move.height)
+        segment_at = {move.k: move.segment, move.next_k: move.next_segment}
+        bands.append((f"M{upper}L{lower}Z", segment_at.get(chosen)))
     return bands
+
+
+def _curve(x0: float, y0: float, x1: float, y1: float) -> str:
+    """From one point to another, level at both."""
+    middle = (x0 + x1) / 2
+    return f"{x0:.1f} {y0:.1f}C{middle:.1f} {y0:.1f} {middle:.1f} {y1:.1f} {x1:.1f} {y1:.1f}"
