@@ -14,11 +14,11 @@ import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from .._table.options import suggest
-from ._conventions import Clues
 from ._delimited import SEPARATORS, read_grid
 from ._footer import count_footer
 from ._formats import find_format, first_bytes
 from ._grid import HEAD_ROWS, Grid
+from ._kinds import Clues
 from ._layout import check_names, find_table
 from ._parquet import read_parquet
 from ._parse import Parsed, Rules, parse

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from .._notes import InputError, Note, Remedy
 from ._dates import SERIAL, SHORT_YEAR, read_dates
-from ._kinds import FALSE, TRUE, guess_kind
+from ._kinds import FALSE, TRUE, Clues, guess_kind
 from ._missing import are_codes, without_codes
 from ._numbers import read_numbers, symbols
 from ._text import PLACEHOLDER, Distinct, matches, subset
@@ -25,13 +25,13 @@ FEW_STRAYS = 3  # cells; so few words do not show that a whole column is of anot
 SERIAL_MARGIN = np.timedelta64(366, "D")  # a count of days further than this from the other dates is none
 EXACT_INTEGERS = 2**53  # below this, a float holds every whole number
 
+_NOUNS = {"number": "numbers", "date": "dates", "duration": "times", "boolean": "true or false"}
+
 
 class TextColumn:
     """A column read as `rule["kind"]`, or as what it looks like if the rule has no kind."""
 
-    def __init__(
-        self, name: Hashable, column: pd.Series, rule: Rule, *, insist: bool, comma_in_doubt: bool
-    ) -> None:
+    def __init__(self, name: Hashable, column: pd.Series, rule: Rule, clues: Clues, *, insist: bool) -> None:
         self.name = name
         self.rule = dict(rule)
         self.notes: list[Note] = []
@@ -40,7 +40,7 @@ class TextColumn:
         self.cells = cells.without(are_codes(cells.texts, rule.get("codes", [])))
         self.values = self.cells.without(self.cells.matches(PLACEHOLDER))
 
-        self.kind = rule.get("kind") or self._guess(insist, comma_in_doubt)
+        self.kind = rule.get("kind") or self._guess(clues, insist)
         self.readings = self._read()
         if not self.is_saved and not insist and self.kind not in ("text", "boolean"):
             self._stay_text_if_doubtful()
@@ -78,7 +78,9 @@ class TextColumn:
             values = self._in_one_unit(values)
         if self.kind == "date":
             self._report_short_years(values)
-        values = without_codes(values, self.rule.get("codes", []))
+        if self.kind == "duration" and len(found := zones(self.values.texts)) > 1:
+            self.note(f"mixes {' and '.join(found)}; each time was read as its own clock shows it.")
+        values = without_codes(values, self.rule.get("codes", []), self.rule.get("decimal"))
 
         whole = pd.api.extensions.take(values, self.values.codes, allow_fill=True)
         if self.kind == "boolean":
@@ -87,10 +89,10 @@ class TextColumn:
             return whole.astype(np.int64)
         return whole
 
-    def _guess(self, insist: bool, comma_in_doubt: bool) -> str:
+    def _guess(self, clues: Clues, insist: bool) -> str:
         if not len(self.values.texts):
             return "text" if len(self.cells.texts) and not insist else "number"
-        kind, note = guess_kind(self.name, self.values, insist=insist, comma_in_doubt=comma_in_doubt)
+        kind, note = guess_kind(self.name, self.values, clues, insist=insist)
         if note:
             self.notes.append(note)
         return kind
@@ -135,21 +137,20 @@ class TextColumn:
     def _stay_text_if_doubtful(self) -> None:
         values = self.values
         strays = self._strays
-        mixed = {"number": symbols, "duration": zones}.get(self.kind, lambda _: [])(
-            subset(values.texts, ~strays)
-        )
+        units = symbols(subset(values.texts, ~strays)) if self.kind == "number" else []
         n_cells = values.counts.sum()
         allowed = max(STRAY_SHARE * n_cells, 1) if n_cells >= SHORT_COLUMN else 0
         has_few_numbers = self.kind == "number" and np.count_nonzero(~strays) <= FEW_LEVELS
         are_levels = has_few_numbers and self._has_digits(strays)
-        if len(mixed) > 1:
+        if len(units) > 1:
             self.notes.clear()
-            self.note(f"was read as text: it mixes {' and '.join(mixed)}.")
+            self.note(f"was read as text: it mixes {' and '.join(units)}.")
         elif values.counts[strays].sum() > allowed or are_levels:
             self.notes.clear()
             as_missing = Remedy("types", {self.name: "interval"}, "To count those as missing")
             self.note(
-                f"was read as text: beside {self.kind}s it holds {values.examples(strays)}.", as_missing
+                f"was read as text: {values.examples(strays)} cannot be read as {_NOUNS[self.kind]}.",
+                as_missing,
             )
         else:
             return
@@ -173,7 +174,7 @@ class TextColumn:
         n_strays = values.counts[strays].sum()
         if not n_strays:
             return
-        wanted = "true or false" if self.kind == "boolean" else f"{self.kind}s"
+        wanted = _NOUNS[self.kind]
         are_a_few_words = n_strays <= FEW_STRAYS and not self._has_digits(strays)
         if values.share(strays) > 0.5 and not are_a_few_words:
             raise self.error(f"should hold {wanted}, but holds {values.examples(strays)}")

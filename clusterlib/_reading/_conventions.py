@@ -1,6 +1,5 @@
 """Values that read two ways, such as 1,234 and 01/02/2024: settled by what the file shows, or refused."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from .._notes import InputError, Remedy
 from ._column import TextColumn
+from ._kinds import Clues
 from ._numbers import symbols
 from ._text import matches, subset
 
@@ -18,16 +18,6 @@ CONVENTIONS: dict[str, tuple[str, tuple[Any, Any]]] = {
 }
 # Spellings that go with the first convention: $1,234 is in thousands, and 01.02.2024 has the day first.
 _CUSTOMS = {"number": r".*[$£¥₹].*,.*", "date": r"\d+\..*"}
-
-
-@dataclass(frozen=True)
-class Clues:
-    """What is known of a table's conventions, apart from its values."""
-
-    decimal: str | None = None
-    dayfirst: bool | None = None
-    separator: str | None = None
-    is_own_output: bool = False  # so its cells are as the model's own table had them
 
 
 def settle(columns: list[TextColumn], kind: str, clues: Clues) -> None:

@@ -96,19 +96,35 @@ def _find_separator(lines: list[str], notes: list[Note]) -> str:
     header = _IN_BRACKETS.sub("", next(line for line in filled if rivals[0] in line))
     rivals = [mark for mark in rivals if mark in header] or rivals
     best = max(rivals, key=lambda mark: (f"{mark} " not in header, header.count(mark)))
-    others = [Remedy("separator", mark, "To split it there") for mark in rivals if mark != best]
+    rivals.remove(best)
+    if f"{best} " not in header:
+        rivals = [
+            mark for mark in rivals if f"{mark} " not in header or header.count(mark) > header.count(best)
+        ]
+    others = [Remedy("separator", mark, "To split it there") for mark in rivals]
     if others:
         text = f"The file was split at {best!r}, but {others[0].value!r} would split it as evenly."
         notes.append(Note(text, remedies=tuple(others)))
     return best
 
 
-def _evenness(lines: list[str], separator: str) -> tuple[int, int]:
-    """The longest run of lines that it splits, and how many of those get the same number of cells."""
-    widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
-    runs = [list(run) for is_split, run in groupby(widths, lambda width: width > 1) if is_split]
+def _evenness(lines: list[str], separator: str) -> tuple[int, int, int]:
+    """The longest run of lines that it splits, how many of those get the same number of cells, and how few
+    quotation marks it leaves inside cells.
+    """
+    rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
+    runs = [list(run) for is_split, run in groupby(map(len, rows), lambda width: width > 1) if is_split]
     longest = max(runs, key=len, default=[])
-    return len(longest), max(Counter(longest).values(), default=0)
+    n_quotes = sum(cell.count('"') for cell in chain.from_iterable(rows))
+    return len(longest), max(Counter(longest).values(), default=0), -n_quotes
+
+
+def _look_like_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether several lines of one record could each be a row. In prose, a space follows a comma."""
+    counts = [line.count(separator) - line.count(f"{separator} ") for line in lines]
+    if not any(counts):  # the file has a space after every separator
+        counts = [line.count(separator) for line in lines]
+    return width > 1 and sum(count >= width - 1 for count in counts) > 1
 
 
 def _records(
@@ -132,8 +148,7 @@ def _records(
                 next(reader(taken, strict=True))
             except csv.Error:
                 raise InputError(f"line {number} opens a quotation mark that is not closed; fix it") from None
-            whole_rows = [line for line in taken if line.count(separator) >= len(row) - 1]
-            if len(row) > 1 and len(whole_rows) > 1:
+            if _look_like_rows(taken, separator, len(row)):
                 swallowing.append((number, number + len(taken) - 1))
         if row or not was_empty:
             yield number, row

@@ -36,7 +36,10 @@ def _ends_in_footer(body: Grid) -> bool:
     label = cells[0]
     above_label = body[:-1][:HEAD_ROWS].texts()[:, columns[0]]
     is_value = match(cells, f"{VALUE}|{PLACEHOLDER}|=.*")
+    is_set_off = body.after_blank[-NEAR_THE_END:].any() and body.after_blank[1:].mean() < 0.5
 
+    if body.after_blank[-1] and is_set_off and len(columns) == 1 and usual_width > 1:
+        return True
     if is_value.all():
         return bool(len(columns) < usual_width) and _adds_up(body.cells.iloc[:, columns[-1]])
     if re.fullmatch(_TOTAL, label, re.IGNORECASE) and is_value[1:].all():
@@ -48,7 +51,6 @@ def _ends_in_footer(body: Grid) -> bool:
         return False
 
     # A customer of whom only the name is known is no remark, so ask for another sign.
-    is_set_off = body.after_blank[-NEAR_THE_END:].any() and body.after_blank[1:].mean() < 0.5
     if match(above_label, ".* .*").any():
         is_prose = bool(_REMARK.search(label)) and not _is_a_name(label)
     else:

@@ -34,12 +34,20 @@ _OTHERS_BY_START = {
     rb"SQLite format 3": "an SQLite database",
     rb"ARROW1\0|FEA1\0": "a Feather file",
     rb"\x80[\x02-\x05]": "a pickle",
+    rb"Obj\x01": "an Avro file",
+    rb"ORC[\0-\x11]": "an ORC file",
+    rb"MATLAB \d": "a MATLAB file",
+    rb"\x93NUMPY": "a NumPy file",
+    rb"\0\x01\0\0Standard (Jet|ACE)": "an Access database",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
     rb"\x89HDF": "an HDF5 file",
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive",
-    _TEXT_START + rb'(\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\[': "a JSON or JSON lines file",
+    _TEXT_START
+    + rb'((\[\s*)?\{\s*("[^"]*"\s*:|\})|\[\s*[\["]|\[.*\]\s*\n\[.*\]\s)': "a JSON or JSON lines file",
     _TEXT_START + rb"(?i:<\?xml|<!doctype|<html|<table[ >])": "an HTML or XML file",
     rb"(?i:(%[^\n]*\n|\s)*@relation\s)": "an ARFF file",
 }
+_BINARY = rb"[^\n]*\0{8}"  # in no encoding does a first line hold so many zeros
 _OTHER_SUFFIXES = ".xlsb .numbers .json .jsonl .ndjson .xml .html .docx .zip .feather .pkl .sav .dta .rds"
 
 
@@ -62,6 +70,8 @@ def find_format(path: Path) -> str:
     for start, name in _READ_BY_START.items():
         if re.match(start, head):
             return name
+    if re.match(_BINARY, head):
+        raise _not_read(path, "a binary file")
     return _READ_BY_SUFFIX.get(suffix, "delimited")
 
 

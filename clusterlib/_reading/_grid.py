@@ -11,6 +11,7 @@ from ._numbers import NUMBER
 from ._text import MISSING, PLACEHOLDER, QUOTED_LENGTH, SPACES, cell_text, clean, matches
 
 VALUE = rf"{NUMBER}|\d+[-/.:]\d+[-/.:]\d.*|\d+:\d\d"  # a number, a date or a time
+YEAR = r"(?:19|20)\d\d"
 NO_VALUE = f"{MISSING}|{PLACEHOLDER}"
 HEAD_ROWS = 100  # at the top, that show what the columns hold
 

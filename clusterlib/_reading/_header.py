@@ -5,16 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .._notes import InputError, Note, Remedy
-from ._grid import HEAD_ROWS, NO_VALUE, VALUE, Grid, match, numeric_columns
+from ._grid import HEAD_ROWS, NO_VALUE, VALUE, YEAR, Grid, match, numeric_columns
+from ._surveys import holds_options, holds_questions, joined_names, qualtrics_rows
 
 TOP_ROWS = 10  # among which a survey's header, or one that an empty line sets off, is sought
+LONGEST_PERIOD = 10  # years between two columns that are named after them
 USED_SHARE = 0.1  # of the top rows; a column that is filled in fewer holds remarks
 
-_YEAR = r"(?:19|20)\d\d"
 _DATE = r"\d+[-/.]\d+[-/.]\d+"
-_WHOLE_ANSWER = ("Response", "Open-Ended Response")  # SurveyMonkey's, under a question without options
-_IMPORT_ID = r'\{ ?"ImportId".*'  # Qualtrics'
-_QUALTRICS_LABELS = {"StartDate": "Start Date", "ResponseId": "Response ID"}
 
 
 class Header(NamedTuple):
@@ -27,59 +25,29 @@ class Header(NamedTuple):
 def find_header(grid: Grid) -> Header:
     texts = grid[:HEAD_ROWS].texts()
     for row in range(min(TOP_ROWS, len(texts) - 1)):
-        header = _qualtrics(grid, texts, row) or _survey_monkey(grid, texts, row)
-        if header:
-            return header
+        if n_rows := qualtrics_rows(texts[row:]):
+            text = f"The header of a Qualtrics export runs to line {grid.line(row + n_rows - 1)}"
+            return Header(
+                row, row + n_rows, texts[row], [_left_out(grid, row, f"{text}; only its names were kept.")]
+            )
+        if holds_options(texts[row:]):
+            text = f"Line {grid.line(row + 1)} holds a survey's options, and was joined to the names."
+            return Header(row, row + 2, joined_names(*texts[row : row + 2]), [_left_out(grid, row, text)])
+
     row = _fullest_row_of_words(texts, grid.after_blank[:HEAD_ROWS])
     notes = _check_names(grid, texts, row)
-    if not _holds_units(texts[row + 1 : row + 1 + TOP_ROWS]):
+    if _holds_units(texts[row + 1 : row + 1 + TOP_ROWS]):
+        what = "units"
+    elif holds_questions(texts[row:]):
+        what = "questions or descriptions"
+    else:
         return Header(row, row + 1, texts[row], notes)
-    notes.append(_left_out(grid, row, f"Line {grid.line(row + 1)} holds units, and was left out."))
+    notes.append(_left_out(grid, row, f"Line {grid.line(row + 1)} holds {what}, and was left out."))
     return Header(row, row + 2, texts[row], notes)
 
 
 def _left_out(grid: Grid, row: int, text: str) -> Note:
     return Note(text, remedies=(Remedy("header_row", grid.line(row), "To keep every row below the names"),))
-
-
-def _qualtrics(grid: Grid, texts: np.ndarray, row: int) -> Header | None:
-    """Short names, then the questions, then usually a row of import ids."""
-    names, below = texts[row : row + 2]
-    if np.count_nonzero(names) < np.count_nonzero(below):
-        return None
-    id_rows = np.flatnonzero(match(texts[row + 1 : row + 3], _IMPORT_ID).mean(axis=1) > 0.5)
-    has_labels = any(_QUALTRICS_LABELS.get(name) == label for name, label in zip(names, below, strict=True))
-    if not len(id_rows) and not has_labels:
-        return None
-    end = row + 2 + (int(id_rows[0]) if len(id_rows) else 0)
-    text = f"The header of a Qualtrics export runs to line {grid.line(end - 1)}; only its names were kept."
-    return Header(row, end, names, [_left_out(grid, row, text)])
-
-
-def _survey_monkey(grid: Grid, texts: np.ndarray, row: int) -> Header | None:
-    """Questions, and below them "Response", or the options of a question that takes several columns."""
-    questions, options = texts[row : row + 2]
-    answers = texts[row + 2 :]
-    is_asked = questions != ""
-    if is_asked.sum() < 2 or not len(answers) or match(questions, VALUE).any():
-        return None
-    is_whole = np.isin(options, _WHOLE_ANSWER)
-    says_response = (is_whole & is_asked).any() and not np.isin(answers[:, is_whole], _WHOLE_ANSWER).any()
-    # The first column is the respondent's id, and each unnamed one carries on the question to its left.
-    carried_on = ~is_asked & (answers != "").any(axis=0)
-    has_id = is_asked[0] and not options[0] and (answers[:, 0] != "").all()
-    if not (says_response or (has_id and carried_on.any() and (options[carried_on] != "").all())):
-        return None
-
-    names = []
-    question = ""
-    for asked, option, whole in zip(questions, options, is_whole, strict=True):
-        question = asked or question
-        names.append(asked if whole or not option else f"{question}: {option}")
-    text = (
-        f"Line {grid.line(row + 1)} holds the options of a survey's questions, and was joined to the names."
-    )
-    return Header(row, row + 2, np.array(names, object), [_left_out(grid, row, text)])
 
 
 def _fullest_row_of_words(texts: np.ndarray, after_blank: np.ndarray) -> int:
@@ -98,6 +66,7 @@ def _fullest_row_of_words(texts: np.ndarray, after_blank: np.ndarray) -> int:
     if is_numeric.any():
         # A block such as "Region, North" may be as wide as the table; an empty line sets it off.
         heads_numbers = is_wide & is_words & after_blank & (filled & is_numeric).any(axis=1)
+        heads_numbers &= (texts != texts[candidates[-1]]).any(axis=1)  # not the same header again
         candidates += np.flatnonzero(heads_numbers[:TOP_ROWS])[:1].tolist()
     else:  # among words alone, a fuller row is as likely to be data
         candidates = [row for row in candidates if row == candidates[0] or after_blank[row]]
@@ -109,10 +78,13 @@ def _check_names(grid: Grid, texts: np.ndarray, row: int) -> list[Note]:
     above_numbers = numeric_columns(texts[len(texts) // 2 :]) & (texts[row] != "")
     labels = texts[row, above_numbers]
     below = texts[row + 1 :, above_numbers]
-    if not len(labels) or not match(labels, VALUE).all() or _are_counted(labels):
+    if not len(labels) or not match(labels, VALUE).all() or _are_counted(labels, start=0):
         return []
     no_names = Remedy("header_row", 0, "If the file has no names")
-    if not _are_periods(labels, below):
+    words = (texts[row] != "") & ~above_numbers
+    has_answer = (texts[row + 1 :, words] == texts[row, words]).any()
+    is_numbered = len(labels) > 2 and _are_counted(labels, start=1)
+    if has_answer or not (is_numbered or _are_periods(labels, below)):
         raise InputError(
             f"line {grid.line(row)} ({grid.quote(row)}) looks like data, not column names.",
             remedies=(
@@ -121,26 +93,32 @@ def _check_names(grid: Grid, texts: np.ndarray, row: int) -> list[Note]:
                 Remedy("separator", ";", "If it has one column, with decimal commas"),
             ),
         )
-    if len(labels) == 1 and match(labels, _YEAR).all() and match(below, r"\d{4}").any():
-        text = f"Line {grid.line(row)} was taken for the column names, although its year could be a value."
+    if is_numbered or _could_be_amounts(labels, below):
+        text = f"Line {grid.line(row)} was taken for the column names, although its numbers could be values."
         return [Note(text, remedies=(no_names,))]
     return []
 
 
-def _are_counted(labels: np.ndarray) -> bool:
+def _are_counted(labels: np.ndarray, start: int) -> bool:
     """0, 1, 2 as pandas names columns, or 1, 2, 3 as questions are numbered."""
-    from_zero = [str(number) for number in range(len(labels) + 1)]
-    if len(labels) > 1 and list(labels) == from_zero[:-1]:
-        return True
-    return len(labels) > 2 and list(labels) == from_zero[1:]
+    return len(labels) > 1 and list(labels) == [str(start + step) for step in range(len(labels))]
 
 
 def _are_periods(labels: np.ndarray, below: np.ndarray) -> bool:
     """Years or dates, above values that are not."""
-    for period in (_YEAR, _DATE):
+    for period in (YEAR, _DATE):
         if match(labels, period).all() and len(set(labels)) == len(labels):
             return bool(2 * match(below, period).sum() <= np.count_nonzero(below))
     return False
+
+
+def _could_be_amounts(labels: np.ndarray, below: np.ndarray) -> bool:
+    """A lone year above other numbers of four digits, or years that lie far apart."""
+    if not match(labels, YEAR).all():
+        return False
+    if len(labels) == 1:
+        return bool(match(below, r"\d{4}").any())
+    return bool(np.diff(np.sort(labels.astype(int))).max() > LONGEST_PERIOD)
 
 
 def _holds_units(texts: np.ndarray) -> bool:

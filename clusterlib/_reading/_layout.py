@@ -10,12 +10,10 @@ import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from ._footer import count_footer
-from ._grid import NO_VALUE, VALUE, Grid, match, numeric_columns
+from ._grid import Grid
 from ._header import Header, find_header
+from ._several import check_one_table, side_by_side
 from ._text import QUOTED_LENGTH, cell_text
-
-PEEKED_ROWS = 20  # of each block between empty lines, to see whether it is a table
-PEEKED_BLOCKS = 25  # at each end of the file
 
 
 @dataclass
@@ -29,9 +27,9 @@ class Layout:
 def find_table(grid: Grid, header_row: int | None, footer_rows: int | None, *, delimited: bool) -> Layout:
     if footer_rows:
         grid = grid[: max(len(grid) - footer_rows, 1)]
-    _refuse_two_tables(grid, header_row)
+    notes = check_one_table(grid[grid.cells.index >= header_row] if header_row else grid)
     header = find_header(grid) if header_row is None else _given_header(grid, header_row)
-    notes = list(header.notes)
+    notes += header.notes
     if header_row is None and header.first:
         text = f"The column names are on line {grid.line(header.first)}, and what stands above was skipped."
         notes.insert(0, Note(text, remedies=(Remedy("header_row", grid.line(0), "To choose another line"),)))
@@ -47,15 +45,15 @@ def find_table(grid: Grid, header_row: int | None, footer_rows: int | None, *, d
         raise ValueError("the file has column names but no rows")
     if delimited:
         written = grid.cells.iloc[header.first : max(header.end, 1)].notna().sum(axis="columns")
-        notes += _check_lengths(body, written.max())
-    notes += _totals_between(body)
+        notes += _check_lengths(body, written.max(), len(np.trim_zeros(header.names != "", "b")))
+    notes += _totals_between(body) + side_by_side(body, header.names)
 
     used = np.flatnonzero((header.names != "") | body.filled.any(axis=0))
     positions = grid.cells.columns[used].tolist()
     names = [" ".join(name.split()) for name in header.names[used]]
     names = [name or f"column {position + 1}" for name, position in zip(names, positions, strict=True)]
     check_names(names)
-    if delimited and len(names) == 1 and re.search("[,;|]| .+ ", names[0]):
+    if delimited and len(names) == 1 and _could_be_split(names[0], body):
         text = (
             f"The file was read as one column, {names[0][:QUOTED_LENGTH]!r}. "
             "If it has more, put no quotation marks around whole lines."
@@ -69,6 +67,13 @@ def check_names(names: Sequence[str]) -> None:
     twice = [name for name, count in Counter(names).items() if count > 1]
     if twice:
         raise ValueError(f"the file has duplicate column names: {twice[0]!r} stands twice; rename one")
+
+
+def _could_be_split(name: str, body: Grid) -> bool:
+    """Whether a single column holds a separator in its name, or as many words in its name as in a row."""
+    n_words = len(name.split())
+    first_row = " ".join(body[:1].texts()[0])
+    return bool(re.search("[,;|]", name)) or (n_words > 2 and len(first_row.split()) == n_words)
 
 
 def _given_header(grid: Grid, header_row: int) -> Header:
@@ -89,39 +94,6 @@ def _as_written(grid: Grid, header: Header, used: np.ndarray, names: list[str]) 
     return [cell_text(cells[j]) if is_own[j] else name for j, name in zip(used, names, strict=True)]
 
 
-def _refuse_two_tables(grid: Grid, header_row: int | None) -> None:
-    if header_row:
-        grid = grid[grid.cells.index >= header_row]
-    edges = np.unique([0, *np.flatnonzero(grid.after_blank), len(grid)])
-    blocks = [(start, end) for start, end in zip(edges[:-1], edges[1:], strict=True) if end - start > 1]
-    if len(blocks) < 2:
-        return
-    first = None
-    first_names = np.empty(0)
-    for start, end in sorted({*blocks[:PEEKED_BLOCKS], *blocks[-PEEKED_BLOCKS:]}):
-        texts = grid[start:end][:PEEKED_ROWS].texts()
-        if np.count_nonzero(texts[0]) < 2 or match(texts[0], f"{VALUE}|{NO_VALUE}").any():
-            continue
-        heads_numbers = (numeric_columns(texts[1:]) & (texts[0] != "")).any()
-        is_even = len(texts) > 2 and ((texts != "") == (texts[0] != "")).all()
-        if first is None:
-            # Two rows may be a block of titles, such as "Region, North".
-            if len(texts) > 2 and (heads_numbers or is_even) and not match(texts[:, 0], ".*:").any():
-                first = start
-                first_names = texts[0]
-            continue
-        has_other_shape = is_even and np.count_nonzero(texts[0]) != np.count_nonzero(first_names)
-        if (heads_numbers or has_other_shape) and not (texts[0] == first_names).all():
-            raise InputError(
-                f"the file holds two tables, from line {grid.line(first)} ({grid.quote(first)}) "
-                f"and from line {grid.line(start)} ({grid.quote(start)}); save each in a file of its own.",
-                remedies=(
-                    Remedy("footer_rows", int(len(grid) - start), "To read the first"),
-                    Remedy("header_row", grid.line(start), "To read the second"),
-                ),
-            )
-
-
 def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
     """A sheet's rows that have nothing under any name."""
     is_stray = body.filled[:, header.names != ""].sum(axis=1) == 0
@@ -139,7 +111,7 @@ def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
 def _without_footer(body: Grid, notes: list[Note]) -> Grid:
     count = count_footer(body)
     if count:
-        text = f"From line {body.line(-count)} on, the file holds totals or remarks, which were left out."
+        text = f"From line {body.line(-count)} on, totals, remarks or stray cells were left out."
         notes.append(Note(text, remedies=(Remedy("footer_rows", 0, "To keep them as rows"),)))
     return body[: len(body) - count]
 
@@ -159,7 +131,8 @@ def _without_repeats(body: Grid, header: Grid, notes: list[Note]) -> Grid:
     return body[~repeats]
 
 
-def _check_lengths(body: Grid, width: int) -> list[Note]:
+def _check_lengths(body: Grid, width: int, named_width: int) -> list[Note]:
+    """The header has `width` cells, of which those past `named_width` are empty."""
     lengths = body.cells.notna().to_numpy().sum(axis=1)
     is_long = body.filled[:, width:].any(axis=1)
     if is_long.any():
@@ -169,7 +142,7 @@ def _check_lengths(body: Grid, width: int) -> list[Note]:
             "put quotation marks around a cell that holds the separator.",
             remedies=(Remedy("separator", ";", "To name another separator"),),
         )
-    if (lengths == lengths[0]).all() and lengths[0] >= width:
+    if (lengths == lengths[0]).all() and lengths[0] >= named_width:
         return []
     odd = np.flatnonzero(lengths != width)
     text = (

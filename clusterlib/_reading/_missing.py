@@ -26,18 +26,22 @@ def codes_by_column(missing: Any, names: Sequence[Hashable]) -> dict[Hashable, l
 
 
 def are_codes(texts: pa.Array, codes: list[str]) -> np.ndarray:
-    """Which texts are one of the codes, whatever their capitals."""
+    """Which texts are one of the codes, whatever their capitals. -99.0 is -99 too."""
     if not codes:
         return np.zeros(len(texts), bool)
-    return pc.is_in(pc.utf8_lower(texts), pc.utf8_lower(as_arrow(codes))).to_numpy(zero_copy_only=False)
+    return pc.is_in(_plain(texts), _plain(as_arrow(codes))).to_numpy(zero_copy_only=False)
 
 
-def without_codes(values: np.ndarray, codes: list[str]) -> np.ndarray:
+def _plain(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+)\.0$", r"\1")
+
+
+def without_codes(values: np.ndarray, codes: list[str], decimal: str | None) -> np.ndarray:
     """Numbers or times, with those missing that a code spells in another way, as -200.0 does -200."""
     if not codes:
         return values
     nothing = np.nan if values.dtype.kind == "f" else values.dtype.type("NaT")
-    return np.where(np.isin(values, code_values(codes, values.dtype.kind)), nothing, values)
+    return np.where(np.isin(values, code_values(codes, values.dtype.kind, decimal)), nothing, values)
 
 
 def mask_codes(column: pd.Series, codes: list[str]) -> pd.Series:
@@ -59,7 +63,7 @@ def _as_texts(codes: Any) -> list[str]:
     return clean(as_arrow([cell_text(code) for code in listed if not pd.isna(code)])).to_pylist()
 
 
-def code_values(codes: list[str], dtype_kind: str) -> np.ndarray:
+def code_values(codes: list[str], dtype_kind: str, decimal: str | None = None) -> np.ndarray:
     """The codes as dates ("M"), durations ("m") or numbers; missing where one is no such thing."""
     texts = as_arrow(codes)
     if dtype_kind == "M":
@@ -67,5 +71,6 @@ def code_values(codes: list[str], dtype_kind: str) -> np.ndarray:
         return np.where(np.isnat(day_first), month_first, day_first)
     if dtype_kind == "m":
         return read_durations(texts)
-    with_point = read_numbers(texts, ".")
-    return np.where(np.isnan(with_point), read_numbers(texts, ","), with_point)
+    marks = ",." if decimal == "," else ".,"
+    preferred, other = (read_numbers(texts, mark) for mark in marks)
+    return np.where(np.isnan(preferred), other, preferred)

@@ -8,7 +8,9 @@ import re
 from collections.abc import Hashable
 
 # With one of these, the name describes something else: spend to date, income by zip, calls per user id.
-_RELATION = re.compile(r"\b(to|by|per|in|on|at|for|from|since|until|till|before|after|as of|bis|pro|seit)\b")
+_RELATION = re.compile(
+    r"\b(to|by|per|in|on|at|for|from|since|until|till|through|thru|before|after|as of|bis|pro|seit)\b"
+)
 _NUMBER = r"(number|num|no|nr|nummer)"
 _OWNER = r"(customer|cust|client|account|user|member|order|invoice|row|respondent|response|employee|kunden)"
 
@@ -23,7 +25,10 @@ _POSTCODE = re.compile(
     rf"(.* )?(zip|zip ?code|post ?code|postal ?code|code postal|plz|postleitzahl)( ({_NUMBER}|prefix|\d))?"
     r"|postal"
 )
-_DATE = re.compile(r"(.* )?(date|datum)|date of .*|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum")
+_DATE = re.compile(
+    r"(.* )?(date|datum)|date (of .*|\w+ed)|(birth|order|start|end|hire|join|signup)date"
+    r"|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum"
+)
 _ROW_WEIGHT = re.compile(
     r"((survey|sample|sampling|respondent|case|row|person|household|design|final|population|post) )*"
     r"(weights?|weighting|wt|wgt|wght|gewichtung)( (factor|final|\d+))?|[pf]weight|fnlwgt"

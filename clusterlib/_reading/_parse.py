@@ -14,7 +14,8 @@ from pandas.api.types import infer_dtype, is_object_dtype, is_scalar
 
 from .._notes import Note
 from ._column import Rule, TextColumn
-from ._conventions import CONVENTIONS, Clues, settle, uses_second
+from ._conventions import CONVENTIONS, settle, uses_second
+from ._kinds import Clues
 from ._missing import codes_by_column, mask_codes
 from ._text import MISSING, as_arrow, clean, matches
 
@@ -54,7 +55,6 @@ def parse(
     """Read the columns that `rules` names or, without rules, all. An empty rule is learnt from the column."""
     clues = clues or Clues()
     codes = codes_by_column(missing, frame.columns)
-    comma_in_doubt = clues.separator == "," and clues.decimal is None
     typed = dict(frame.items())
     used: Rules = {}
     text_columns = []
@@ -73,7 +73,7 @@ def parse(
         if "kind" not in rule and _keeps_text(declared):
             rule["kind"] = "text"
         insist = isinstance(declared, str) and declared in ("interval", "ratio")
-        text_columns.append(TextColumn(name, column, rule, insist=insist, comma_in_doubt=comma_in_doubt))
+        text_columns.append(TextColumn(name, column, rule, clues, insist=insist))
 
     for kind in CONVENTIONS:
         settle(text_columns, kind, clues)

@@ -1,16 +1,21 @@
-"""What an xlsx sheet's XML tells and calamine does not: hidden parts, and cells that it would get wrong."""
+"""What a sheet's XML tells and calamine does not: hidden parts, and cells that it would get wrong."""
 
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from ._formats import MAX_COLUMNS
+
 Place = tuple[int, int]  # a row from 1, and a column from 0
 
+_SHEET_ROWS = 2**20
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _TAG = rb"<(?:\w+:)?"
 _IS_HIDDEN = rb'\bhidden="(?:1|true)"'
+_HAS_NO_WIDTH = rb'\bwidth="0(?:\.0\d*)?"'
 _CELL = _TAG + rb'c (?=[^>]*\br="([A-Z]+)(\d+)")'
 _FORMULA = _TAG + rb"f\b(?:[^>]*/>|[^>]*>[^<]*</[\w:]+>)"
 _VALUE = rb"[^>]*>(?:" + _FORMULA + rb")?" + _TAG + rb"v>"
@@ -21,20 +26,43 @@ _IS_NUMBER = rb'(?![^>]*\bt="[^n])'
 
 @dataclass
 class SheetFacts:
-    hidden_columns: set[int]
-    hidden_rows: list[int]
-    unsaved_formulas: list[Place]
-    texts: dict[Place, str]  # error values, long integers, and numbers that are shown with leading zeros
-    n_cells: int
-    area: int  # of the rectangle from A1 to the furthest cells
+    hidden_columns: set[int] = field(default_factory=set)
+    hidden_rows: list[int] = field(default_factory=list)
+    unsaved_formulas: list[Place] = field(default_factory=list)
+    # Error values, long integers, and numbers that are shown with leading zeros.
+    texts: dict[Place, str] = field(default_factory=dict)
+    n_cells: int = 0
+    area: int = 0  # of the rectangle from A1 to the furthest cells
 
 
-def sheet_facts(book: ZipFile, title: str) -> SheetFacts:
+def ods_facts(book: ZipFile, title: str) -> SheetFacts:
+    facts = SheetFacts()
+    counts = {"column": 0, "row": 0}
+    is_wanted = False
+    with book.open("content.xml") as content:
+        for _, element in ElementTree.iterparse(content, ["start"]):
+            tag = element.tag.removeprefix(_ODS_TABLE)
+            if tag == "table":
+                is_wanted = element.get(f"{_ODS_TABLE}name") == title
+            elif is_wanted and tag in ("table-column", "table-row"):
+                what = tag.removeprefix("table-")
+                start = counts[what]
+                counts[what] += int(element.get(f"{_ODS_TABLE}number-{what}s-repeated", 1))
+                is_hidden = element.get(f"{_ODS_TABLE}visibility", "visible") != "visible"
+                if is_hidden and what == "column":
+                    facts.hidden_columns.update(range(start, counts[what])[:MAX_COLUMNS])
+                elif is_hidden:
+                    facts.hidden_rows.extend(range(start + 1, counts[what] + 1)[:_SHEET_ROWS])
+            element.clear()
+    return facts
+
+
+def xlsx_facts(book: ZipFile, title: str) -> SheetFacts:
     xml = book.read(_part_of(book, title))
     hidden_columns: set[int] = set()
-    for tag in re.findall(_TAG + rb"col [^>]*" + _IS_HIDDEN + rb"[^>]*>", xml):
+    for tag in re.findall(_TAG + rb"col [^>]*(?:%b|%b)[^>]*>" % (_IS_HIDDEN, _HAS_NO_WIDTH), xml):
         ends = dict(re.findall(rb'\b(min|max)="(\d+)"', tag))
-        hidden_columns.update(range(int(ends[b"min"]) - 1, int(ends[b"max"])))
+        hidden_columns.update(range(int(ends[b"min"]) - 1, int(ends[b"max"]))[:MAX_COLUMNS])
     hidden_rows = re.findall(_TAG + rb"row (?=[^>]*" + _IS_HIDDEN + rb')[^>]*\br="(\d+)"', xml)
 
     letters = re.findall(rb' r="([A-Z]+)\d', xml)

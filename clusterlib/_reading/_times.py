@@ -6,17 +6,20 @@ import pyarrow.compute as pc
 
 from ._text import matches, subset
 
-# Hours ahead of UTC. CST is the American one.
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
-_ZONES |= {"aest": 10, "aedt": 11, "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7}
-_ZONES |= {"pdt": -7, "pst": -8}
+# Hours ahead of UTC. CST and AST are the American ones, and IST is the Indian one.
+_ZONES: dict[str, float] = {"z": 0, "utc": 0, "gmt": 0}
+_ZONES |= {"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "sast": 2, "msk": 3}
+_ZONES |= {"ist": 5.5, "sgt": 8, "hkt": 8, "jst": 9, "kst": 9, "awst": 8, "acst": 9.5, "acdt": 10.5}
+_ZONES |= {"aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3, "adt": -3, "ast": -4}
+_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+_ZONES |= {"akdt": -8, "akst": -9, "hst": -10}
 _CLOCK = (
     r"(?P<hour>\d{1,6}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?"
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
 )
 _ZONE = (
     rf"(?P<zone>{'|'.join(_ZONES)})? ?"
-    r"(?:(?P<sign>[-+])(?P<zone_hours>[01]?\d):?(?P<zone_minutes>[0-5]\d)?)?"
+    r"(?:(?P<sign>[-+])(?P<zone_hours>0?\d|1[0-4]):?(?P<zone_minutes>[0-5]\d)?)?"
 )
 _DAYS = r"(?:(?P<days>-?\d{1,6}) days?,? \+?|(?P<minus>-))?"
 _SECONDS_A_DAY = 86_400
@@ -58,7 +61,8 @@ def _on_the_clock(parts: pa.StructArray) -> np.ndarray:
     hours = _field(parts, "hour")
     is_am = matches(parts.field("half"), "a")
     is_pm = matches(parts.field("half"), "p")
-    hours = np.where((is_am | is_pm) & (hours > 12), np.nan, hours)
+    is_impossible = (is_am & (hours > 12)) | (is_pm & ((hours == 0) | (hours > 23)))
+    hours = np.where(is_impossible, np.nan, hours)
     hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
     return 3600 * hours + 60 * _field(parts, "minute") + _field(parts, "second")
 

@@ -1,7 +1,6 @@
 """A workbook's sheet to a grid of cells, each with the type that it is stored as. calamine reads them."""
 
 import io
-import re
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from .._notes import InputError, Note, Remedy
 from ._formats import check_limits, damage_reported
-from ._sheet_xml import SheetFacts, sheet_facts
+from ._sheet_xml import SheetFacts, ods_facts, xlsx_facts
 
 PEEKED_ROWS = 50  # of each sheet, to see whether it holds a table
 # calamine lays out the whole rectangle of a sheet, which one stray cell can make larger than any memory.
@@ -61,14 +60,11 @@ def _only_table(path: Path, sheets: dict[str, Sheet]) -> Sheet:
 
 
 def _load(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile | None, title: str) -> Sheet:
-    if archive is None or "xl/workbook.xml" not in archive.namelist():
-        sheet = Sheet(_dense_grid(path, book, title))
-        if archive is None or re.search(rb'visibility="(collapse|filter)"', archive.read("content.xml")):
-            text = "Hidden rows and columns were read like the others. To have them named, save it as xlsx."
-            sheet.notes.append(Note(text))
-        return sheet
+    if archive is None:
+        text = "Any hidden rows and columns of an xls file are read too. To have them named, save it as xlsx."
+        return Sheet(_dense_grid(path, book, title), notes=[Note(text)])
 
-    facts = sheet_facts(archive, title)
+    facts = ods_facts(archive, title) if "content.xml" in archive.namelist() else xlsx_facts(archive, title)
     check_limits(path, cells=facts.n_cells)
     is_sparse = facts.area > max(SMALL_AREA, SPARSEST * facts.n_cells)
     grid = _sparse_grid(path, title) if is_sparse else _dense_grid(path, book, title)

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Collection
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -61,16 +62,23 @@ def _texts(column: pd.Series, decimal: str | None) -> pa.Array:
     """Each cell as a plain CSV file would hold it, with the empty text where it is missing."""
     if isinstance(column.dtype, pd.StringDtype):
         return as_arrow(column).fill_null("")
-    if column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.CategoricalDtype):
-        return as_arrow(pa.array(column, from_pandas=True).cast(pa.large_string())).fill_null("")
+    if column.dtype.kind in "iuf":
+        return _number_texts(pa.array(column, from_pandas=True)).fill_null("")
 
     def written(cell: object) -> str:
         # A stored 1.234, among texts with a decimal comma, would come back as a thousand.
-        return (
-            cell_text(cell).replace(".", ",") if decimal == "," and type(cell) is float else cell_text(cell)
-        )
+        needs_comma = decimal == "," and isinstance(cell, float | Decimal)
+        return cell_text(cell).replace(".", ",") if needs_comma else cell_text(cell)
 
     return as_arrow(column.astype(object).map(written, na_action="ignore")).fill_null("")
+
+
+def _number_texts(numbers: pa.Array) -> pa.Array:
+    """Arrow alone would write the whole number 123456789012.0 as 1.23456789012e+11."""
+    texts = as_arrow(numbers.cast(pa.large_string()))
+    has_exponent = matches(texts.fill_null(""), r".*e\+.*")
+    in_full = as_arrow([cell_text(number) for number in subset(numbers, has_exponent).to_pylist()])
+    return pc.replace_with_mask(texts, pa.array(has_exponent), in_full)
 
 
 def _guarded(texts: pa.Array) -> pa.Array:
