@@ -1,19 +1,23 @@
 """`clusterlib study`: the paper's protocol on one's own labelled table."""
 
 import argparse
-import inspect
-import sys
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .._notes import InputError
+from .._notes import InputError, Note
+from ._console import show, warn
 from ._reproduce import add_protocol_flags, protocol_options
 from ._segment import _add_reading_flags
 
+if TYPE_CHECKING:
+    from ..datasets import Dataset
+
 NOTEBOOK = "30"
 MAX_CLASSES = 50
-TYPE_FLAGS = {
+FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
+VALUE_OPTIONS = ("decimal", "dayfirst")
+COLUMN_FLAGS = {
     "ignore": ("COLUMN", "leave out"),
     "interval": ("COLUMN", "a number or a date, taken as it is"),
     "ratio": ("COLUMN", "a positive amount, compared on a log scale"),
@@ -21,6 +25,7 @@ TYPE_FLAGS = {
     "nominal": ("COLUMN", "categories, even if they are written as numbers"),
     "symmetric": ("COLUMN", "two values that count alike"),
     "asymmetric": ("COLUMN[=PRESENT]", "present (by default 1 or true) or absent"),
+    "missing": ("[COLUMN=]VALUE", "a value that means missing, in one column or in all"),
 }
 
 
@@ -39,10 +44,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("--out", metavar="DIR", type=Path, required=True, help="made if needed")
     add_protocol_flags(study)
     group = study.add_argument_group("columns", "Each flag takes one or more columns, and may be repeated.")
-    for kind, (metavar, meaning) in TYPE_FLAGS.items():
+    for kind, (metavar, meaning) in COLUMN_FLAGS.items():
         group.add_argument(f"--{kind}", metavar=metavar, nargs="+", action="extend", default=[], help=meaning)
     _add_reading_flags(study, "Only needed where the file is ambiguous; the message then names the flag.")
-    study.set_defaults(run=_study)
+    # `column_options` also reads these flags of `segment`, which a study has no use for.
+    study.set_defaults(run=_study, row_weight=None, weight=[], equal_weights=False, describe=[])
 
 
 def _study(arguments: argparse.Namespace) -> None:
@@ -54,70 +60,55 @@ def _study(arguments: argparse.Namespace) -> None:
     file = arguments.file.expanduser().resolve()
     out = arguments.out.expanduser()
     protocol = protocol_options(arguments)
-    parameters = {
-        "file": str(file),
-        "label": " ".join(arguments.label.split()),  # as the reader tidies a header
-        "types": _types(arguments),
-        "read_options": _read_options(arguments),
-        "output": str(out.resolve()),
-    }
-    data = _checked_dataset(file, parameters["label"], parameters["types"], parameters["read_options"])
+    data, parameters = _checked_input(file, arguments)
     folder = out / paper.sweep_name(**protocol)
+    parameters |= protocol | {"output": str(out.resolve())}
     notebook = find_notebook(NOTEBOOK)
-    executed = folder / notebook.name
+    executed = (folder / notebook.name).resolve()
 
-    n_classes = data.labels.nunique()
-    _show(f"Studying {len(data.features):,} rows in {n_classes} classes. {data.note}".rstrip())
-    run_notebook(notebook, parameters | protocol, cwd=Path.cwd(), save_as=executed.resolve(), progress=True)
+    show(f"Studying {len(data.features):,} rows in {data.labels.nunique()} classes. {data.note}".rstrip())
+    run_notebook(notebook, parameters, cwd=Path.cwd(), save_as=executed, progress=True)
     runs = pd.read_csv(folder / "runs.csv", float_precision="round_trip").assign(dataset=data.name)
-    for sentence in paper.findings(runs, data):
-        _show(f"- {sentence}")
-    _show(f"The notebook, tables and figures are in {folder}.")
+    show(*(f"- {sentence}" for sentence in paper.findings(runs, data)))
+    show(f"The notebook, tables and figures are in {folder}.")
 
 
-def _types(arguments: argparse.Namespace) -> dict[str, Any]:
-    types: dict[str, Any] = {}
-    for kind in TYPE_FLAGS:
-        for word in getattr(arguments, kind):
-            name = word
-            declared: Any = kind
-            if kind in ("ordinal", "asymmetric") and "=" in word:
-                name, _, value = word.partition("=")
-                levels = [level.strip() for level in value.split(",")]
-                declared = levels if kind == "ordinal" else {kind: value}
-            if types.setdefault(name, declared) != declared:
-                raise ValueError(f"column {name!r} is given two types, one of them by --{kind}; keep one")
-    return types
+def _checked_input(file: Path, arguments: argparse.Namespace) -> tuple["Dataset", dict[str, Any]]:
+    """Do here what the notebook will do first, so that bad input gets one line and leaves no file.
 
+    The second result is the parameters with which the notebook reads the same table.
+    """
+    from .. import paper
+    from .._reading import read_cells
+    from ..datasets import Dataset
+    from ._flags import _column, column_options
 
-def _read_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The reading flags that were given. Each has the name of its option in `read_table`."""
-    from .. import read_table
-
-    given = {name: getattr(arguments, name, None) for name in inspect.signature(read_table).parameters}
-    return {name: value for name, value in given.items() if value not in (None, [])}
-
-
-def _checked_dataset(file: Path, label: str, types: dict[str, Any], read_options: dict[str, Any]) -> Any:
-    """Do here what the notebook will do first, so that bad input gets one line and leaves no file."""
-    from .. import Dataset, paper, read_table
-
+    cells = read_cells(file, **_given(arguments, FILE_OPTIONS))
+    label = _column(arguments.label, "label", cells.table.columns)
+    options = column_options(arguments, cells.table)
+    # Read as text, so that a class "unknown" among the classes 1, 2 and 3 is not taken for a stray word.
+    types = options["types"] | {label: "nominal"}
+    value_options = _given(arguments, VALUE_OPTIONS) | {"missing": options["missing"]}
+    parsed = cells.parse(types=types, **value_options)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        table = read_table(file, types=types, **read_options)
-        data = Dataset.from_table(table, label, name=file.stem, types=types)
-        n_classes = data.labels.nunique()
-        if n_classes > MAX_CLASSES:
-            raise InputError(
-                f"the label {label!r} has {n_classes:,} classes, past the limit of {MAX_CLASSES}; "
-                "choose a column of classes, or group its values",
-                label,
-            )
+        data = Dataset.from_table(parsed.frame, label, name=file.stem, types=types)
+        _check_size(data, label)
         paper.run_study(data, n_runs=1, gammas=[1])
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
-        print("clusterlib: warning:", message, file=sys.stderr)
-    return data
+    messages = dict.fromkeys(str(warning.message) for warning in caught)
+    warn([*parsed.notes, *map(Note, messages)])
+    read_options = _given(arguments, FILE_OPTIONS) | value_options
+    return data, {"file": str(file), "label": label, "types": types, "read_options": read_options}
 
 
-def _show(line: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"  # a console may lack the table's letters
-    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
+
+
+def _check_size(data: "Dataset", label: str) -> None:
+    n_classes = data.labels.nunique()
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"the label {label!r} has {n_classes:,} classes, past the limit of {MAX_CLASSES}; "
+            "choose a column of classes, or group its values",
+            label,
+        )

@@ -8,7 +8,7 @@ import pandas as pd
 from ._intervals import DECIMALS, Estimate, difference, of_draws
 from ._resampling import over_gammas, resample
 from ._speed import n_repeats, ratio_draws
-from ._tables import SCREEN_POINTS, TOP_POINTS, crowding, excess_cost, split
+from ._tables import SCREEN_POINTS, TOP_POINTS, crowding, split
 
 FAILS = "fails"
 UNCLEAR = "unclear"
@@ -19,7 +19,7 @@ STEP = 10.0**-DECIMALS  # turns "at least" into "above"
 MOST_EXTRA_ITERATIONS = 1.25  # our reading of "not more iterations"
 VALID_MARGIN = 15  # points; our reading of "about as many": three standard errors of a share of 100 runs
 CROWDING_LEAD = 10  # points; our reading of "spread much more widely"
-FEWEST_TIES = 5  # with fewer runs that tie at a lowest cost, seeing no difference among them says little
+ENOUGH_RUNS = 100  # the paper's number; with fewer, a tie that was not seen may still be common
 SCREENED = ("soybean", "voting", "mushroom")
 
 
@@ -134,8 +134,7 @@ def one_optimum(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
     below_best = of_draws(over_gammas(means.best - means.kept))
     spread = of_draws(over_gammas(prototypes.spread))
     several = outcome(spread, least=STEP)
-    n_ties = (excess_cost(split(runs)[1]) == 0).sum() - prototypes.spread.shape[1]
-    if several == FAILS and n_ties < FEWEST_TIES:
+    if several == FAILS and len(split(runs)[1]) < ENOUGH_RUNS:
         several = UNCLEAR
     return Check(
         f"accuracies span {own_spread.value:.1f} against {spread.show(2, ' points')}, "

@@ -7,13 +7,13 @@ from ._checks import deciding_gap
 from ._intervals import DECIMALS, Estimate
 from ._resampling import head_to_head
 from ._study import KMEANS, KPROTOTYPES, check_dataset
-from ._tables import SCREEN_POINTS, algorithms, summarise
+from ._tables import SCREEN_POINTS, algorithms, split, summarise
 
 FEW_RUNS = 30  # with fewer in a setting, resampling them says little about other starts
 MEASURES = {
     "best": "Best accuracy of any run",
     "kept": "Accuracy at the lowest cost",
-    "crowd": "Valid runs in one interval, gamma by gamma",
+    "crowd": "Valid runs in the fullest interval of their own setting",
     "reach": "Runs that reach the lowest cost",
 }
 
@@ -40,6 +40,14 @@ def findings(runs: pd.DataFrame, dataset: Dataset) -> list[str]:
         sentences.append(f"That is no better than the largest class for: {', '.join(no_better)}.")
     sentences.append(_screen(deciding_gap(runs)))
     sentences += [_lead(row) for _, row in head_to_head(runs).iterrows()]
+    prototypes = split(runs)[1]
+    n_gammas = prototypes["gamma"].nunique()
+    if n_gammas > 1:
+        best = prototypes.iloc[prototypes["accuracy"].argmax()]
+        sentences.append(
+            f"Each figure for {KPROTOTYPES} is the mean over its {n_gammas} gammas. "
+            f"Its best single run scores {best['accuracy']:.1%}, at gamma {best['gamma']:g}."
+        )
     n_runs = (runs["algorithm"] == KMEANS).sum()
     if n_runs < FEW_RUNS:
         sentences.append(f"With fewer than {FEW_RUNS} runs for each setting, these intervals are too narrow.")

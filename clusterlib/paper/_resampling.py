@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ._intervals import N_RESAMPLES, Estimate, difference, of_draws, of_share
-from ._study import ALGORITHMS, KPROTOTYPES
-from ._tables import VALID_POINTS, accuracy_intervals, crowding, excess_cost, split
+from ._study import ALGORITHMS, KMEANS, KPROTOTYPES
+from ._tables import VALID_POINTS, excess_cost, interval_numbers, split
 
 SEED = 0  # one table of runs always gets the same intervals
+SIMILAR_POINTS = 3  # the paper calls best accuracies similar that are about 2 points apart
 
 
 class Draws(NamedTuple):
@@ -61,37 +62,36 @@ def reach(runs: pd.DataFrame) -> Estimate:
     return of_share((excess_cost(runs) == 0).sum(), len(runs))
 
 
-def crowds(runs: pd.DataFrame) -> tuple[Estimate, Estimate]:
-    """The per cent of k-means' valid runs in its top interval, and of k-prototypes' in each gamma's fullest.
+def crowd(runs: pd.DataFrame, best: float) -> Estimate:
+    """The per cent of one algorithm's valid runs that are in the fullest interval of their setting.
 
     On a mixed table each gamma has its own optimum, so pooling them would make k-prototypes look unstable.
     """
-    means, prototypes = split(runs)
-    best = runs["accuracy"].max()
     n_valid = 0
     n_fullest = 0
-    for _, own in prototypes.groupby("gamma"):
-        counts = accuracy_intervals(pd.concat([means, own]), best=best)[KPROTOTYPES].head(VALID_POINTS)
-        n_valid += counts.sum()
-        n_fullest += counts.max()
-    top = Estimate.from_row(crowding(runs).iloc[0], "top")
-    return top, of_share(n_fullest, n_valid)
+    for _, own in runs.groupby("gamma"):
+        counts = np.bincount(interval_numbers(own["accuracy"].to_numpy(), best), minlength=VALID_POINTS)
+        n_valid += counts[:VALID_POINTS].sum()
+        n_fullest += counts[:VALID_POINTS].max()
+    return of_share(n_fullest, n_valid)
 
 
 def head_to_head(runs: pd.DataFrame) -> pd.DataFrame:
     """k-means against k-prototypes on each data set, in four measures with 95% intervals.
 
     `best` is the highest accuracy of any run, and `kept` that of the lowest-cost runs, which one would keep
-    without labels. `crowd` is the paper's stability: the share of the valid runs that are in one interval,
-    the top one of k-means and the fullest of each gamma. `reach` is the share of runs that end at the lowest
-    cost. All are in per cent, and those of k-prototypes are taken gamma by gamma, and then averaged.
+    without labels. `crowd` is the share of the valid runs that are in the fullest interval of Figs. 6 to 8,
+    and `reach` the share of all runs that end at the lowest cost. All are in per cent, and those of
+    k-prototypes are taken gamma by gamma, and then averaged.
 
     Returns
     -------
     DataFrame
         A row for each `dataset` and `measure`: the values of `k-means` and `k-prototypes`, the `lead` of
         k-means in points, and its interval from `low` to `high`. That covers the luck of the starts, and says
-        nothing of other rows.
+        nothing of other rows. `ahead` names an algorithm if the whole interval is on its side, which for an
+        accuracy means beyond 3 points. It is "similar" if the whole interval is within those, "no valid run"
+        if one of the two has none, and otherwise "unclear".
 
     Examples
     --------
@@ -107,8 +107,22 @@ def head_to_head(runs: pd.DataFrame) -> pd.DataFrame:
         for measure in ("best", "kept"):
             first = over_gammas(getattr(means, measure))
             second = over_gammas(getattr(prototypes, measure))
-            rows.append((name, measure, first[0], second[0], *of_draws(first - second)))
-        for measure, shares in {"crowd": crowds(own), "reach": tuple(map(reach, split(own)))}.items():
-            rows.append((name, measure, shares[0].value, shares[1].value, *difference(*shares)))
-    columns = ["dataset", "measure", "k-means", "k-prototypes", "lead", "low", "high"]
+            lead = of_draws(first - second)
+            rows.append((name, measure, first[0], second[0], *lead, _ahead(lead, SIMILAR_POINTS)))
+        crowds = [crowd(part, own["accuracy"].max()) for part in split(own)]
+        reaches = [reach(part) for part in split(own)]
+        for measure, shares in {"crowd": crowds, "reach": reaches}.items():
+            lead = difference(*shares)
+            rows.append((name, measure, shares[0].value, shares[1].value, *lead, _ahead(lead, 0)))
+    columns = ["dataset", "measure", *ALGORITHMS, "lead", "low", "high", "ahead"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def _ahead(lead: Estimate, margin: float) -> str:
+    if np.isnan(lead.value):
+        return "no valid run"
+    if lead.low > margin:
+        return KMEANS
+    if lead.high < -margin:
+        return KPROTOTYPES
+    return "similar" if -margin <= lead.low and lead.high <= margin else "unclear"

@@ -80,7 +80,8 @@ def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, s
     -------
     DataFrame
         A row for each table and `method`, with the design's columns and the `seed`: its `accuracy`, that of
-        the `bayes` rule on the same rows, and the points `lost` between them. All are in per cent.
+        the `bayes` rule on the same rows, the points `lost` between them, and the `baseline` of always
+        answering the largest class. All are in per cent.
 
     Examples
     --------
@@ -95,11 +96,12 @@ def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, s
         rng = np.random.default_rng([seed, cell["table"]])
         data = _make(cell, rng)
         bayes = 100 * float((data.best_labels == data.labels).mean())
+        references = {"bayes": bayes, "baseline": 100 * data.baseline}
         model_seed = int(rng.integers(SEEDS))
         for method, model in (models or _five_methods()).items():
             labels = reseeded(ready_for(data, model), model_seed).fit_predict(data.features)
             accuracy = 100 * matched_accuracy(data.labels, labels)
-            rows.append(cell | {"seed": seed, "method": method, "accuracy": accuracy, "bayes": bayes})
+            rows.append(cell | {"seed": seed, "method": method, "accuracy": accuracy} | references)
     results = pd.DataFrame(rows)
     return results.assign(lost=results["bayes"] - results["accuracy"])
 

@@ -181,9 +181,9 @@ def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame
         raise ValueError(f"expected the runs of one data set, but got those of {list(names)}")
     if not 0 <= best <= 1:
         raise ValueError(f"best must be an accuracy from 0 to 1, not {best}")
-    ends = _upper_ends(runs["accuracy"].to_numpy())
-    top = max(ends.max(), _upper_ends(best), VALID_POINTS)
-    positions = np.minimum(top - ends, VALID_POINTS)
+    best = max(best, runs["accuracy"].max())
+    top = _top_end(best)
+    positions = interval_numbers(runs["accuracy"].to_numpy(), best)
     intervals = [f"({end - 1}, {end}]" for end in range(top, top - VALID_POINTS, -1)]
     table = pd.DataFrame({"dataset": names[0], "interval": [*intervals, f"[0, {top - VALID_POINTS}]"]})
     for algorithm in algorithms(runs):
@@ -191,6 +191,15 @@ def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame
         table[algorithm] = np.bincount(positions[own], minlength=len(table)) / n_settings(runs, algorithm)
         table[f"{algorithm} lowest cost"] = table.index.isin(positions[own & is_lowest])
     return table
+
+
+def interval_numbers(accuracies: np.ndarray, best: float) -> np.ndarray:
+    """0 for the interval that holds `best`, and so on down to 10 for every run that is not valid."""
+    return np.minimum(_top_end(best) - _upper_ends(accuracies), VALID_POINTS)
+
+
+def _top_end(best: float) -> int:
+    return max(_upper_ends(best), VALID_POINTS)
 
 
 def _upper_ends(accuracies: Any) -> Any:

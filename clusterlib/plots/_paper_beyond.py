@@ -13,17 +13,23 @@ from .. import paper
 from ..datasets import Dataset
 from ..paper._beyond import STARTS
 from ..paper._intervals import of_mean
+from ..paper._resampling import SIMILAR_POINTS
 from ..paper._study import ALGORITHMS, KMEANS, KPROTOTYPES, ONE_OF_K
 from ._canvas import short
 from ._paper_frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
 from ._theme import ALGORITHM_COLOURS, CLUSTER_COLOURS, GREY, INK, themed
 
-SIMILAR_POINTS = 3  # the paper calls best accuracies similar that are about 2 points apart
 LEADS = {
     "best": "Similar?\nBest accuracy",
     "kept": "Similar?\nAccuracy at lowest cost",
     "crowd": "More stable?\nValid runs in one interval",
     "reach": "More stable?\nRuns at lowest cost",
+}
+OUTCOMES = {
+    "similar": "similar",
+    KMEANS: "k-means ahead",
+    KPROTOTYPES: "k-prototypes ahead",
+    "unclear": "unclear",
 }
 CURVES_ACROSS = 3
 CHOOSERS = {
@@ -41,7 +47,7 @@ def head_to_head(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
     >>> from clusterlib import load_dataset, paper
     >>> voting = load_dataset("voting")
     >>> head_to_head(paper.run_study(voting, gammas=[1]), [voting]).get_suptitle()
-    'The best accuracies of k-means and k-prototypes are within 3 points on 1 of 1 tables'
+    'Best accuracy on 1 table: similar on 1'
     """
     order = [data.name for data in datasets]
     table = paper.head_to_head(runs).set_index(["measure", "dataset"])
@@ -63,28 +69,23 @@ def head_to_head(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
     for ax, (measure, heading) in zip(axes[1:], LEADS.items(), strict=True):
         _leads(ax, table.loc[measure].loc[order])
         ax.set_title(heading, fontsize=10)
-    axes[1].axvspan(-SIMILAR_POINTS, SIMILAR_POINTS, color=GREY, alpha=0.18, lw=0)
+    for ax in axes[1:3]:
+        ax.axvspan(-SIMILAR_POINTS, SIMILAR_POINTS, color=GREY, alpha=0.18, lw=0)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
-    n_similar = (table.loc["best"].loc[order, "lead"].abs() <= SIMILAR_POINTS).sum()
-    title = (
-        f"The best accuracies of k-means and k-prototypes are within {SIMILAR_POINTS} points "
-        f"on {n_similar} of {len(order)} tables"
-    )
+    counts = table.loc["best"].loc[order, "ahead"].value_counts()
+    found = ", ".join(f"{words} on {counts[ahead]}" for ahead, words in OUTCOMES.items() if ahead in counts)
+    title = f"Best accuracy on {len(order)} {'table' if len(order) == 1 else 'tables'}: {found}"
     note = (
         "k-prototypes is the mean over the gammas. Lines are 95% intervals for the luck of the starts. "
-        "A lead has the colour of the algorithm that is ahead, and is grey if its interval reaches 0. "
-        "No dot: one of the two has no valid run."
+        "A lead has an algorithm's colour if its whole interval is on that side, and is black if that lies "
+        f"within the band of {SIMILAR_POINTS} points. Grey: unclear. No dot: one of the two has no valid run."
     )
     return finish(figure, title, note, datasets)
 
 
 def _leads(ax: Axes, table: pd.DataFrame) -> None:
     for y, row in enumerate(table.itertuples()):
-        colour = GREY
-        if row.low > 0:
-            colour = ALGORITHM_COLOURS[KMEANS]
-        elif row.high < 0:
-            colour = ALGORITHM_COLOURS[KPROTOTYPES]
+        colour = ALGORITHM_COLOURS.get(row.ahead, INK if row.ahead == "similar" else GREY)
         lengths = whiskers([(row.lead, row.low, row.high)])
         ax.errorbar(row.lead, y, xerr=lengths, fmt="o", markersize=4.5, color=colour)
     ax.axvline(0, color=INK, lw=0.8)
@@ -103,7 +104,7 @@ def gamma_curves(curves: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
     """
     n_columns = min(len(datasets), CURVES_ACROSS)
     n_rows = ceil(len(datasets) / n_columns)
-    size = (max(7.5, 3.3 * n_columns), max(4.4, 1.3 + 2.2 * n_rows))
+    size = (max(8, 1.4 + 3.1 * n_columns), max(4.4, 1.3 + 2.2 * n_rows))
     figure, axes = plt.subplots(n_rows, n_columns, figsize=size, squeeze=False)
     for ax, data in zip(axes.flat, datasets, strict=False):
         own = curves[curves["dataset"] == data.name]
@@ -115,16 +116,17 @@ def gamma_curves(curves: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
         ax.xaxis.set_major_formatter("{x:g}")
     for ax in axes.flat[len(datasets) :]:
         ax.remove()
-    axes[0, 0].legend()
+    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside right center")
 
     fixed = curves[~curves["automatic"] & curves["dataset"].isin(names(datasets))]
     means = 100 * fixed.groupby(["dataset", "gamma", "algorithm"])["accuracy"].mean().unstack()
     by_gamma = means.groupby("dataset").agg(np.ptp).mean(axis=None)
     by_algorithm = (means[KMEANS] - means[KPROTOTYPES]).abs().groupby("dataset").max().mean()
-    title = f"Gamma moves the accuracy by up to {by_gamma:.0f} points, "
-    title += f"and the algorithm by up to {by_algorithm:.0f}"
-    if len(datasets) > 1:
-        title += ", on average"
+    where = "On the average table" if len(datasets) > 1 else "Here"
+    title = (
+        f"{where}, the choice of gamma is worth up to {by_gamma:.0f} points, "
+        f"and that of the algorithm up to {by_algorithm:.0f}"
+    )
     repeats = fixed["repeat"].nunique()
     band = f"A band spans {repeats} repeats." if repeats > 1 else "One repeat, so small bumps may be luck."
     note = (

@@ -12,8 +12,8 @@ from matplotlib.patches import Rectangle
 from ..paper._intervals import of_mean
 from ..paper._simulation import N_COLUMNS
 from ._canvas import short
-from ._paper_frame import colours, finish, whiskers
-from ._theme import INK, literal, themed
+from ._paper_frame import BASELINE, colours, finish, whiskers
+from ._theme import GREY, INK, literal, themed
 
 FACTOR_NAMES = {
     "error": "overlap (Bayes error)",
@@ -50,6 +50,8 @@ def effects(results: pd.DataFrame) -> Figure:
             x = np.arange(len(levels)) + DODGE * (position - (len(colour) - 1) / 2)
             style = {"marker": "o", "markersize": 4, "lw": 1, "color": colour[method], "label": short(method)}
             ax.errorbar(x, [mean.value for mean in means], yerr=whiskers(means), **style)
+        unclustered = (own["bayes"] - own["baseline"]).groupby(own[factor]).mean()
+        ax.plot(unclustered.loc[levels].to_numpy(), label="largest class alone", **BASELINE)
         ax.set_xticks(range(len(levels)), [str(level) for level in levels])
         ax.set(xlabel=heading, xlim=(-0.5, len(levels) - 0.5))
         ax.grid(axis="y")
@@ -88,11 +90,12 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
     'What to use when. Most often among the best: ...'
     """
     methods = list(results["method"].unique())
-    figure, ax = plt.subplots(figsize=(3.9 + 1.2 * len(methods), 2.1 + 0.4 * len(situations)))
+    figure, ax = plt.subplots(figsize=(5.1 + 1.2 * len(methods), 2.1 + 0.4 * len(situations)))
     shade = plt.get_cmap("Oranges")
     n_framed = dict.fromkeys(methods, 0)
     for row, (name, query) in enumerate(situations.items()):
-        losses = results.query(query).pivot(index="table", columns="method", values="lost")
+        own = results.query(query)
+        losses = own.pivot(index="table", columns="method", values="lost")
         if losses.empty:
             raise ValueError(f"no table is in the situation {name!r}: none meets {query!r}")
         for column, method in enumerate(methods):
@@ -107,9 +110,12 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
             text = f"{loss.value:z.1f} \N{PLUS-MINUS SIGN} {loss.high - loss.value:.1f}"
             font = {"color": "white" if darkness > 0.6 else INK, "weight": "bold" if is_framed else "normal"}
             ax.text(column, row, text, ha="center", va="center", fontsize=9, **font)
-    ax.set_xticks(range(len(methods)), [textwrap.fill(literal(method), 15) for method in methods])
+        unclustered = (own["bayes"] - own["baseline"]).mean()
+        ax.text(len(methods), row, f"{unclustered:.0f}", ha="center", va="center", fontsize=9, color=GREY)
+    headings = [textwrap.fill(literal(name), 15) for name in [*methods, "largest class alone"]]
+    ax.set_xticks(range(len(headings)), headings)
     ax.set_yticks(range(len(situations)), map(literal, situations))
-    ax.set(xlim=(-0.5, len(methods) - 0.5), ylim=(len(situations) - 0.5, -0.5))
+    ax.set(xlim=(-0.5, len(headings) - 0.5), ylim=(len(situations) - 0.5, -0.5))
     ax.xaxis.tick_top()
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
