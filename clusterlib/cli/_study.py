@@ -68,7 +68,7 @@ def _study(arguments: argparse.Namespace) -> None:
 
     show(f"Studying {len(data.features):,} rows in {data.labels.nunique()} classes. {data.note}".rstrip())
     run_notebook(notebook, parameters, cwd=Path.cwd(), save_as=executed, progress=True)
-    runs = pd.read_csv(folder / "runs.csv", float_precision="round_trip").assign(dataset=data.name)
+    runs = pd.read_csv(folder / "runs.csv").assign(dataset=data.name)
     show(*(f"- {sentence}" for sentence in paper.findings(runs, data)))
     show(f"The notebook, tables and figures are in {folder}.")
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import _notebooks
-from clusterlib.cli import main
+from clusterlib.cli import _reproduce, main
 
 
 def write_notebook(path, *cells):
@@ -34,6 +35,43 @@ def test_a_real_notebook_on_uci_files(uci_folder, tmp_path, monkeypatch):
     assert {path.name for path in figures.glob("*.png")} == {"fig1_pipeline.png", "fig5_dimensions.png"}
     assert pd.read_csv(figures / "table1_datasets.csv")["rows"].tolist() == [47, 435, 666, 8124, 48842, 45211]
     assert notebook.read_bytes() == before
+
+
+def test_another_seed_keeps_the_earlier_results_and_so_does_a_full_disk(tmp_path):
+    resource = pytest.importorskip("resource")
+    command = ["reproduce", "10", "--runs", "2", "--out", str(tmp_path)]
+    assert main([*command, "--seed", "3", "--gammas", "0.5", "2"]) == 0
+    kept = tmp_path / "sweep" / "bundled" / "seed3_runs2_gammas0.5_2"
+    assert {"10_paper_data.ipynb", "fig1_pipeline.png"} <= {path.name for path in kept.iterdir()}
+    executed = tmp_path / "executed" / "10_paper_data.ipynb"
+    before = {path: path.read_bytes() for path in [executed, *kept.iterdir()]}
+
+    def as_under_ulimit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20 * 1024, 20 * 1024))
+
+    again = subprocess.run(
+        [sys.executable, "-m", "clusterlib", *command],
+        preexec_fn=as_under_ulimit,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert again.returncode == 2
+    assert str(executed) in again.stderr.splitlines()[-1]
+    assert {path: path.read_bytes() for path in before} == before
+    assert list(tmp_path.rglob(".clusterlib-draft*")) == []
+
+
+def test_the_terminal_names_the_stand_ins_and_the_verdict_on_the_originals(tmp_path, capsys):
+    claims = pd.DataFrame({"claim": [6], "paper": "Ties.", "verdict": "partly"})
+    claims.assign(stand_ins="Soybean", originals="reproduced").to_csv(tmp_path / "bundled.csv")
+    _reproduce._print_verdicts(tmp_path / "bundled.csv")
+    assert (
+        "partly here, with a stand-in for Soybean; on UCI's originals: reproduced" in capsys.readouterr().out
+    )
+    claims.to_csv(tmp_path / "uci.csv")
+    _reproduce._print_verdicts(tmp_path / "uci.csv")
+    assert capsys.readouterr().out.split() == ["6.", "Ties.", "partly"]
 
 
 def test_notebooks_run_in_this_python_and_a_failure_names_the_cell(
@@ -87,6 +125,9 @@ def test_the_studys_notebooks_share_their_parameters(number):
         (["reproduce", "99"], "no notebook '99'"),
         (["reproduce", "--runs", "many"], "--runs"),
         (["reproduce", "--runs", "0"], "--runs must be at least 1"),
+        (["reproduce", "--seed", "-1"], "--seed must be 0 or more"),
+        (["reproduce", "--gammas", "1", "1"], "--gammas must be different"),
+        (["beyond", "--gammas", "nan"], "--gammas must be different numbers above 0"),
         (["reproduce", "--source", "nowhere"], "'nowhere' is no folder"),
         (["reproduce", "--source", "."], "soybean-small.data"),
         (["reproduce", "--out", "a_file"], "a_file"),

@@ -3,13 +3,14 @@
 from collections import Counter
 from math import log2
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clusterlib import DBSCAN, KMeans, KPrototypes, LatentClass
+from clusterlib import DBSCAN, KMeans, KPrototypes, LatentClass, plots
 from clusterlib.metrics import bits_saved, compare, silhouette, sweep
 
 
@@ -93,6 +94,20 @@ def test_a_sweep_is_its_single_fits(table):
         assert row.silhouette == pytest.approx(silhouette(table, single.labels_, types=types))
         assert row.bits_saved == bits_saved(table, single.labels_, types=types)
     assert not hasattr(model, "labels_")
+
+
+def test_the_chart_of_a_sweep_has_a_line_for_each_gamma(table):
+    swept = sweep(KPrototypes(types={"code": "nominal"}), table, n_clusters=[2, 3, 4], gamma=[0.1, 1])
+    figure = plots.sweep(swept)
+    plt.close(figure)
+    cost, widths, _ = figure.axes
+    for position, (_, own) in enumerate(swept.groupby("gamma")):
+        assert (
+            widths.lines[position].get_xydata().tolist() == own[["n_clusters", "silhouette"]].values.tolist()
+        )
+        assert cost.lines[position].get_ydata() == pytest.approx((own["cost"] / own["cost"].max()).to_numpy())
+    with pytest.raises(ValueError, match="did you mean 'silhouette'"):
+        plots.sweep(swept, measures=["silhuette"])
 
 
 def test_a_sweep_of_models_without_a_cost(table):

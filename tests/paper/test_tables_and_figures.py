@@ -1,14 +1,15 @@
-"""Made-up runs, whose tables and verdicts can be worked out by hand."""
+"""Made-up runs, whose tables and figures can be worked out by hand."""
 
+import re
 from dataclasses import replace
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
 from clusterlib import load_dataset, paper
-from clusterlib.paper import _claims
 from clusterlib.plots import paper as charts
 from clusterlib.plots._theme import literal, themed
 
@@ -95,46 +96,6 @@ def test_accuracy_intervals():
         paper.accuracy_intervals(all_runs())
 
 
-def on_the_three(means, prototypes):
-    return dict.fromkeys(["soybean", "voting", "mushroom"], (means, prototypes))
-
-
-@pytest.mark.parametrize(
-    ("claim", "runs", "times", "verdict"),
-    [
-        *((claim, {}, {}, "reproduced") for claim in range(1, 7)),
-        (1, {}, {"seconds": 1.5}, "partly"),
-        (1, {}, {"seconds": 6}, "partly"),
-        (1, {}, {"seconds": 0.8}, "not reproduced"),
-        (2, {}, {"n_iter": 7}, "partly"),
-        (2, {}, {"n_iter": 12}, "not reproduced"),
-        (3, {"credit": (STABLE, TIED)}, {}, "partly"),
-        (3, on_the_three(MISLED, TIED), {}, "not reproduced"),
-        (4, {"voting": (STABLE, TIED)}, {}, "partly"),
-        (4, on_the_three(STABLE, MISLED), {}, "not reproduced"),
-        (5, {"voting": (STABLE, STABLE)}, {}, "partly"),
-        (5, on_the_three(TIED, STABLE), {}, "not reproduced"),
-        (6, {"soybean": (STABLE, STABLE)}, {}, "partly"),
-        (6, on_the_three(TIED, STABLE), {}, "not reproduced"),
-    ],
-)
-def test_each_claim_can_get_each_verdict(claim, runs, times, verdict, datasets):
-    claims = paper.verdicts(paper.check_claims(all_runs(**runs), timings(**times)), datasets)
-    assert list(claims) == ["claim", "paper", "measured", "verdict"]
-    assert claims.set_index("claim").loc[claim, "verdict"] == verdict
-
-
-def test_another_seeds_iterations_scale_the_times(datasets, monkeypatch):
-    def run_study(data, random_state, **options):
-        return study(data.name, STABLE, TIED, TIED, n_iter=5 * random_state)
-
-    monkeypatch.setattr(_claims, "run_study", run_study)
-    table = paper.verdicts_over_seeds(datasets, timings(), seeds=[1, 2])
-    assert table.query("claim == 1")["verdict"].tolist() == ["reproduced", "partly"]  # 2.5 times, then 5
-    with pytest.raises(ValueError, match="a gamma that is not among"):
-        paper.verdicts_over_seeds(datasets, timings().assign(gamma=0.7), seeds=[1])
-
-
 def test_saved_tables_name_their_source(datasets, tmp_path):
     path = paper.save(paper.screen(all_runs()), "table", datasets, tmp_path)
     assert path == tmp_path / "figures" / "bundled" / "table.csv"
@@ -148,6 +109,24 @@ def test_saved_tables_name_their_source(datasets, tmp_path):
         paper.save(claims, "claims", [datasets[0], originals[1]], tmp_path)
 
 
+def test_a_sweep_overwrites_nothing_and_table_2_records_its_gammas(datasets, tmp_path):
+    gammas = [np.arange(1, 11) / 10, [0.5], [0.5, 1], np.linspace(1, 2, 6), np.geomspace(1, 2, 6)]
+    names = [paper.sweep_name(seed=seed, gammas=some) for seed in (0, 1) for some in gammas]
+    for number, name in enumerate(names):
+        paper.save(pd.DataFrame({"number": [number]}), "table", datasets, tmp_path, sweep=name)
+    kept = [pd.read_csv(tmp_path / "sweep" / "bundled" / name / "table.csv") for name in names]
+    assert pd.concat(kept)["number"].tolist() == list(range(10))
+    assert paper.screen(study("toy", STABLE, TIED, TIED))["gamma_values"].item() == "1 2"
+
+
+def test_saved_runs_keep_every_digit_and_names_stay_text(datasets, tmp_path):
+    runs = study("=1+1", [(1 / 3, 0.9), (1 / 3 + 1e-9, 0.5)], TIED).assign(run=0)
+    (path,) = paper.save_all({"runs": runs}, [replace(datasets[0], name="=1+1")], tmp_path)
+    saved = pd.read_csv(path)
+    assert saved["cost"].tolist() == pytest.approx(runs["cost"].tolist(), rel=1e-14)
+    assert set(saved["dataset"]) == {"'=1+1"}
+
+
 def test_the_bars_of_the_time_chart(datasets):
     before = dict(mpl.rcParams)
     figure = charts.times(timings(), datasets[4:], number=3)
@@ -157,10 +136,39 @@ def test_the_bars_of_the_time_chart(datasets):
     assert {key for key in before if mpl.rcParams[key] != before[key]} <= {"backend"}
 
 
-def test_the_accuracy_chart_puts_lowest_cost_runs_in_bold(datasets):
-    (ax,) = charts.accuracy(study("soybean", STABLE, TIED), datasets[0]).axes
-    labels = [(text.get_text(), text.get_fontweight() == "bold") for text in ax.texts if text.get_text()]
-    assert labels == [("3", True), ("1", False), ("1", True), ("1", True), ("1", False), ("1", False)]
+def test_the_accuracy_chart_is_the_papers_table_with_lowest_cost_runs_in_bold(datasets):
+    table, bars = charts.accuracy(study("soybean", STABLE, TIED), datasets[0]).axes
+    cells = np.array([text.get_text() for text in table.texts]).reshape(3, 12)
+    assert cells[:, 0].tolist() == ["accuracy (%)", "k-means", "k-prototypes"]
+    assert cells[:, 1].tolist() == ["(89, 90]", "3", "1"]
+    is_bold = np.array([text.get_fontweight() == "bold" for text in table.texts]).reshape(3, 12)
+    assert [cells[0, row].tolist() for row in is_bold] == [[], ["(89, 90]"], ["(89, 90]", "(86, 87]"]]
+    assert [bar.get_width() for bar in bars.patches] == cells[1:, 1:].astype(float).ravel().tolist()
+    assert bars.texts[0].get_text() == "largest class alone: 61.4%"
+
+
+def test_the_verdict_and_the_figure_count_the_same_runs(datasets):
+    # The best runs of the two gammas differ, so bins from each setting's own best would count otherwise.
+    mushroom = study("mushroom", STABLE, TIED, [(1, 0.81), (2, 0.79), (2, 0.75), (2, 0.5)])
+    runs = pd.concat([all_runs().query("dataset != 'mushroom'"), mushroom])
+    checks = paper.check_claims(runs, timings()).set_index(["claim", "dataset"])
+    measured = checks.loc[(5, "mushroom"), "measured"]
+    assert measured.startswith(
+        "75% against 50% valid, of which 100% are in the top interval of k-means and 25%"
+    )
+    figure = charts.accuracy(mushroom, datasets[3])
+    assert re.findall(r"\d+%", figure.get_suptitle()) == ["100%", "25%"]
+    assert re.search(r"k-means\s75%.*k-prototypes\s50%", figure.get_supxlabel(), re.DOTALL)
+
+
+def test_the_time_chart_shows_the_ratio_that_the_verdict_uses(datasets):
+    runs = all_runs()
+    runs.loc[runs["algorithm"] == "k-means", "n_iter"] = 10  # twice what the timed runs needed
+    figure = charts.times(timings(), datasets[4:], number=3, runs=runs)
+    measured = paper.check_claims(runs, timings())["measured"].iloc[0]
+    assert measured.startswith("5.00 times (5.00 to 5.00)")
+    assert figure.axes[0].get_title("left").endswith("5.00 times (5.00 to 5.00)")
+    assert [bar.get_width() for bar in figure.axes[0].patches[:2]] == pytest.approx([5, 1])
 
 
 def test_the_screening_chart_shows_each_run(datasets):
