@@ -6,6 +6,7 @@ what has the shape of one.
 
 import datetime as dt
 import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +49,7 @@ _VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d)")
 _MONTH_IN_WORDS = re.compile(r"[a-z]+ \d{4}|\d{4} [a-z]+")
 _IN_WORDS = re.compile(r"(\d\d? [a-z]+|[a-z]+ \d\d?) (\d{4}|\d\d)|\d{4} (\d\d? [a-z]+|[a-z]+ \d\d?)")
+_PLAIN_ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?"  # which Arrow reads far faster
 _LONGEST_DAY = 50  # characters
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 _MICROSECONDS_A_DAY = 86_400 * 10**6
@@ -68,11 +70,17 @@ _PARSER = parser.parser(_FixedCenturies())
 
 def read_dates(texts: pa.Array) -> list[np.ndarray]:
     """Each text as a datetime64 or NaT, with the day first and with the month first. Zones become UTC."""
-    # A million moments have few distinct days.
+    if matches(texts, _PLAIN_ISO).all():
+        with suppress(pa.ArrowInvalid):  # such as 30 February
+            return [texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)] * 2
+
+    # A million moments have few distinct days and times of day.
     parts = pc.extract_regex(pc.utf8_lower(texts), r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
     days = parts.field("day").dictionary_encode()
+    times = parts.field("time").dictionary_encode()
     both_ways = np.array([_day(text) for text in days.dictionary.to_pylist()], "datetime64[us]")
-    moments = both_ways.reshape(-1, 2)[days.indices.to_numpy()].T + read_times_of_day(parts.field("time"))
+    moments = both_ways.reshape(-1, 2)[days.indices.to_numpy()].T
+    moments += read_times_of_day(times.dictionary)[times.indices.to_numpy()]
 
     is_serial = matches(texts, SERIAL)
     counts = subset(texts, is_serial).cast(pa.float64()).to_numpy()

@@ -22,15 +22,21 @@ def read_parquet(path: Path) -> pd.DataFrame:
     files = _parts(path) if path.is_dir() else [path]
     with damage_reported(path, "a folder of Parquet files that agree" if path.is_dir() else "a Parquet file"):
         _check_stated_size(path, files)
-        tables = []
-        size = 0
-        for file in files:
-            coded, schema = _read_coded(file)
-            size += sum(map(_spelt_out_size, coded.columns))
-            check_limits(path, size=size)
-            tables.append(_with_keys(coded.cast(schema), file.relative_to(path)))
-        table = pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
-        return _to_frame(table)
+        frame = _to_frame(_joined(path, files))
+    pa.default_memory_pool().release_unused()
+    return frame
+
+
+def _joined(path: Path, files: list[Path]) -> pa.Table:
+    """The files' rows, with every column that any of them has."""
+    tables = []
+    size = 0
+    for file in files:
+        coded, schema = _read_coded(file)
+        size += sum(map(_spelt_out_size, coded.columns))
+        check_limits(path, size=size)
+        tables.append(_with_keys(coded.cast(schema), file.relative_to(path)))
+    return pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
 
 
 def _parts(folder: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from ._formats import MAX_COLUMNS
+from ._formats import MAX_BYTES, MAX_COLUMNS
 
 Place = tuple[int, int]  # a row from 1, and a column from 0
 
@@ -32,6 +32,7 @@ class SheetFacts:
     # Error values, long integers, and numbers that are shown with leading zeros.
     texts: dict[Place, str] = field(default_factory=dict)
     n_cells: int = 0
+    text_size: int = 0  # with each shared text spelt out; 0 where it cannot pass the limit
     area: int = 0  # of the rectangle from A1 to the furthest cells
 
 
@@ -80,8 +81,24 @@ def xlsx_facts(book: ZipFile, title: str) -> SheetFacts:
         pattern = _IS_NUMBER + rb'(?=[^>]*\bs="%d")' % style + _VALUE + rb"(\d+)<"
         texts.update((place, digits.zfill(n_digits)) for place, digits in _cells(xml, pattern))
     return SheetFacts(
-        hidden_columns, list(map(int, hidden_rows)), unsaved, texts, len(letters), width * height
+        hidden_columns,
+        hidden_rows=list(map(int, hidden_rows)),
+        unsaved_formulas=unsaved,
+        texts=texts,
+        n_cells=len(letters),
+        text_size=_text_size(book, xml, len(letters)),
+        area=width * height,
     )
+
+
+def _text_size(book: ZipFile, xml: bytes, n_cells: int) -> int:
+    """A text is stored once, however many cells hold it."""
+    if "xl/sharedStrings.xml" not in book.namelist():
+        return 0
+    lengths = [len(text) for text in book.read("xl/sharedStrings.xml").split(b"</si>")]
+    if max(lengths) * n_cells <= MAX_BYTES:
+        return 0
+    return sum(lengths[int(number)] for number in re.findall(rb'\bt="s"' + _VALUE + rb"(\d+)<", xml))
 
 
 def _cells(xml: bytes, pattern: bytes) -> Iterator[tuple[Place, str]]:

@@ -24,7 +24,9 @@ FORMULA = r"(?s:(?:[\s\p{Z}]*[-+=@＝＋－＠]|[\t\r]).*)"
 EXACT_FLOATS = 1e15  # below this, a float holds every whole number
 QUOTED_LENGTH = 40  # characters of a cell in a message
 
-_NEEDS_NO_CLEANING = r"[ -&(-<>-~][ -~]*|"  # printable ASCII that starts with neither ' nor =
+# Common characters that composing leaves alone: Latin, Cyrillic, Chinese and Korean ones, and a few signs.
+_STABLE = "\u00a1-\u02ff\u0400-\u0482\u4e00-\u9fff\uac00-\ud7a3€’–"
+_NEEDS_NO_CLEANING = rf"[ -&(-<>-~{_STABLE}][ -~{_STABLE}]*|"  # and it starts with neither ' nor =
 _FULL_WIDTH_NUMBER = re.compile(r"[！-～\d.,]+")  # from East Asian keyboards
 
 

@@ -65,7 +65,7 @@ def _load(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile | None, t
         return Sheet(_dense_grid(path, book, title), notes=[Note(text)])
 
     facts = ods_facts(archive, title) if "content.xml" in archive.namelist() else xlsx_facts(archive, title)
-    check_limits(path, cells=facts.n_cells)
+    check_limits(path, size=facts.text_size, cells=facts.n_cells)
     is_sparse = facts.area > max(SMALL_AREA, SPARSEST * facts.n_cells)
     grid = _sparse_grid(path, title) if is_sparse else _dense_grid(path, book, title)
     if facts.texts:
