@@ -78,8 +78,8 @@ class Contest:
     def ranked(self, found: list[Candidate]) -> tuple[list[Candidate], bool]:
         """The candidates, best first, and whether valleys decided.
 
-        The class score cuts correlated numbers ever finer. So where valleys separate some candidate's
-        segments, the valley score decides, unless the best by class score is better even by that.
+        The class score cuts correlated numbers ever finer. So segments with valleys between them win, unless
+        the best by class score is better even when correlation earns it nothing.
         """
         first_basis = next(iter(self.starts))
         by_class = sorted(found, key=lambda own: (own.basis != first_basis, -own.class_score))
@@ -87,10 +87,8 @@ class Contest:
         clearest = next((own for own in by_valleys if own.separated), None)
         if clearest is None or clearest.valley_score < by_class[0].valley_score:
             return by_class, False
-        best = by_valleys[0]
-        if best.separated:
-            # If all the related columns find as many groups, they also place a row that lacks the valley's.
-            best = next(own for own in by_class if own.separated and own.k == best.k)
+        # If all the related columns find as many groups, they also place a row that lacks the valley's.
+        best = next(own for own in by_class if own.separated and own.k == clearest.k)
         return sorted(by_valleys, key=lambda own: own is not best), True
 
     def refined(self, candidate: Candidate, min_share: float) -> Candidate:

@@ -18,7 +18,7 @@ from ._coded import Coded
 from ._mixture import Recipe, fit_mixture
 from ._sample import Sample
 from ._scorecard import Scorecard
-from ._valleys import untied
+from ._valleys import FEWEST_FOR_DOUBT, are_two_small_groups, untied
 
 RESAMPLES = 10
 STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
@@ -39,11 +39,21 @@ def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
     labels = costs.argmin(axis=1)
     weights = sample.weights * ~scorecard.blank(coded)
     rows = []
+    doubts = []
     for one, other in combinations(range(k), 2):
         own = np.isin(labels, (one, other)) & (weights > 0)
-        between, at_heart = _thinnest(costs[own, one] - costs[own, other], weights[own])
-        rows.append((one, other, between / at_heart if at_heart else np.nan, _is_real(between, at_heart)))
-    return pd.DataFrame(rows, columns=BORDER_COLUMNS)
+        margins = costs[own, one] - costs[own, other]
+        between, at_heart = _thinnest(margins, weights[own])
+        is_real = _is_thin(between, at_heart) and not _is_thick(between, at_heart)
+        rows.append((one, other, between / at_heart if at_heart else np.nan, is_real))
+        if not is_real:
+            are_two = are_two_small_groups(margins[margins <= 0], margins[margins > 0])
+            doubts.append(are_two and not _is_thick(between, at_heart))
+    borders = pd.DataFrame(rows, columns=BORDER_COLUMNS)
+    # One border whose rows are too few to tell either way gets the benefit of the doubt.
+    if doubts == [True] and k >= FEWEST_FOR_DOUBT:
+        borders["real"] = True
+    return borders
 
 
 def _with_ties_scattered(coded: Coded) -> Coded:
@@ -73,16 +83,14 @@ def _thinnest(margins: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     return min(map(count, middle_third)), min(count(low), count(high))
 
 
-def _is_real(between: float, at_heart: float) -> bool:
-    """Thinner than in a continuum beyond chance, and not thicker than `THIN` beyond chance.
+def _is_thin(between: float, at_heart: float) -> bool:
+    """Thinner than in a continuum, beyond chance."""
+    return bool(at_heart and betainc(at_heart, between + 1, 1 / 2) < CHANCE)
 
-    With many rows this is `between < THIN * at_heart`. With a few dozen, it allows for the noise both ways.
-    """
-    if not at_heart:
-        return False
-    so_few_in_a_continuum = betainc(at_heart, between + 1, 1 / 2)
-    so_many_at_a_border = betainc(between, at_heart + 1, THIN / (1 + THIN)) if between else 1.0
-    return bool(so_few_in_a_continuum < CHANCE and so_many_at_a_border > CHANCE)
+
+def _is_thick(between: float, at_heart: float) -> bool:
+    """Thicker than `THIN`, beyond chance. With many rows, this is `between > THIN * at_heart`."""
+    return bool(between and betainc(between, at_heart + 1, THIN / (1 + THIN)) <= CHANCE)
 
 
 def resampled_overlaps(sample: Sample, recipe: Recipe, components: np.ndarray, seed: int) -> np.ndarray:

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.special import xlogy
+from scipy.stats import entropy
 
 CELLS = 96  # of the histogram
 WINDOWS = (4, 6, 9, 13, 20, 32)  # in cells; each is about half as wide again
@@ -14,6 +15,9 @@ ROUNDING = 1e-9  # of a standard score
 HEAP = 2  # times as common as its neighbours
 WIDEST_STEP = 4  # times the usual step between values; a wider one is a valley, and is not filled
 FEWEST_ROWS = 5  # in a segment, for its shape to show
+SMALL_GROUP = 50  # rows; with fewer, chance may fill a valley
+FEWEST_FOR_DOUBT = 4  # segments; a continuum cut into so many has three borders without a valley
+SECOND_CURVE = 3  # parameters: a mean, a variance and a share
 LEAST_VARIANCE = 1e-6
 PRIOR_ROWS = 2  # of the pooled variance, added to each segment's own
 RIDGE = 0.1  # rows for each column, that draw the correlations towards 0
@@ -67,10 +71,31 @@ def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
     groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
     if min(map(len, groups)) < FEWEST_ROWS:
         return False
-    return all(valley(_along_the_line(one, other)) >= LIKELY for one, other in combinations(groups, 2))
+    may_doubt = len(groups) >= FEWEST_FOR_DOUBT
+    for one, other in combinations(groups, 2):
+        sides = _along_the_line(one, other)
+        if valley(np.concatenate(sides)) >= LIKELY:
+            continue
+        if not (may_doubt and are_two_small_groups(*sides)):
+            return False
+        may_doubt = False
+    return True
 
 
-def _along_the_line(one: np.ma.MaskedArray, other: np.ma.MaskedArray) -> np.ndarray:
+def are_two_small_groups(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether one side has too few rows to show a valley, and two normal curves fit better than one, by BIC.
+
+    A skewed continuum passes this too, so it settles only the one doubtful border among many plain ones.
+    """
+    if not FEWEST_ROWS <= min(len(one), len(other)) < SMALL_GROUP:
+        return False
+    values = np.concatenate([one, other])
+    sides = np.repeat([0, 1], [len(one), len(other)])
+    gain = gain_over_one_blob(values[:, None], sides) - len(values) * entropy([len(one), len(other)])
+    return bool(gain > SECOND_CURVE * np.log(len(values)) / 2)
+
+
+def _along_the_line(one: np.ma.MaskedArray, other: np.ma.MaskedArray) -> list[np.ndarray]:
     """The places of two segments' rows on the line that joins their centres."""
     variances = (one.var(axis=0) + other.var(axis=0)).filled(np.inf) + LEAST_VARIANCE
     step = (one.mean(axis=0) - other.mean(axis=0)).filled(0)
@@ -83,7 +108,7 @@ def _along_the_line(one: np.ma.MaskedArray, other: np.ma.MaskedArray) -> np.ndar
         place = ((group - middle) * direction / variances).filled(0).sum(axis=1)
         is_mostly_known = ~np.ma.getmaskarray(group) @ say > say.sum() / 2
         places.append(place[is_mostly_known])
-    return np.concatenate(places)
+    return places
 
 
 def gain_over_one_blob(numbers: np.ndarray, labels: np.ndarray) -> float:

@@ -7,7 +7,6 @@ import pytest
 
 from clusterlib import load_segmentation
 from clusterlib.cli import main
-from clusterlib.cli._flags import with_flags
 from clusterlib.segments import report as _report
 
 RICH = np.arange(60) % 3 == 0
@@ -110,10 +109,10 @@ def test_column_flags_reach_the_model():
         ("age,b\n1,2\n3,4\n", ["--describe", "agee"], "--describe names 'agee', which is not a column; did"),
         ("a,b\n1,2\n3,4\n", ["--weight", "a=-1"], "--weight a=2"),
         ("a,b\n1,2\n3,4\n", ["--ratio", "a", "--ignore", "a"], "two types"),
-        ("a,b\n1,x\n3,y\n", ["--asymmetric", "b"], "--asymmetric COLUMN='y'"),
-        ("a,b\n1,x\n3,y\n", ["--ordinal", "b"], "--ordinal COLUMN=LOW,...,HIGH"),
-        ("a,b\n-1,x\n3,y\n", ["--ratio", "a"], "use --interval"),
-        ("a,b\n1,2\n3,4\n", ["--clusters", "1"], "--clusters must"),
+        ("a,b\n1,x\n3,y\n", ["--asymmetric", "b"], "--asymmetric b=y"),
+        ("a,b\n1,x\n3,y\n", ["--ordinal", "b"], "--ordinal b=x,y"),
+        ("a,b\n-1,x\n3,y\n", ["--ratio", "a"], "--interval a"),
+        ("a,b\n1,2\n3,4\n", ["--clusters", "1"], "--clusters 3-6"),
         ("a,b\n1,2\n3,4\n", ["--clusters", "5-3"], "such as 3-6"),
         ("a,b\n1,2\n3,4\n", ["--min-share", "0.9"], "--min-share"),
         ("a,b\n1,01/02/2024\n3,02/03/2024\n", [], "--dayfirst or --monthfirst"),
@@ -146,13 +145,13 @@ def test_a_failed_run_keeps_the_old_result_and_a_new_one_drops_the_old_report(tm
     assert segment(TABLE) == 0 and not report.exists()
 
     def fail(*args, **options):
-        raise ValueError("the kernel died")
+        raise ValueError("no room")
 
-    monkeypatch.setattr(_report, "write_report", fail)
+    monkeypatch.setattr(_report, "render", fail)
     report.write_text("old")
     capsys.readouterr()
     assert main(["segment", "in.csv", "--out", "out", "--clusters", "2"]) == 2
-    assert "are written, but the report is not: the kernel died" in refusal(capsys)
+    assert "are written, but the report is not: no room" in refusal(capsys)
     assert sorted(path.name for path in report.parent.iterdir()) == ["model.json", "segments.csv"]
 
 
@@ -181,7 +180,7 @@ def test_predict_notices_another_convention(model, capsys):
 def test_predict_remembers_the_encoding_and_says_so(capsys):
     assert segment(TABLE, "--encoding", "cp1252", encoding="cp1252") == 0
     assert predict("out/model.json", TABLE.head(1).to_csv(index=False), encoding="cp1252") == 0
-    assert rows_of("labelled.csv")[1][2] == "Doré" and "--encoding cp1252" in refusal(capsys)
+    assert rows_of("labelled.csv")[1][2] == "Doré" and "read as cp1252" in refusal(capsys)
 
 
 def test_predict_reports_surprises(model, capsys):
@@ -197,16 +196,3 @@ def test_predict_refuses_a_missing_column_and_a_damaged_model(model, capsys, tmp
     assert predict("bad.json", TABLE.to_csv(index=False)) == 2
     assert "damaged" in refusal(capsys)
     assert not (tmp_path / "labelled.csv").exists()
-
-
-@pytest.mark.parametrize(
-    ("message", "flagged"),
-    [
-        ("pass feature_weights={'a b': 0.5}.", "pass --weight 'a b=0.5'."),
-        ("""pass types={"it's {x}": 'ignore'}.""", """pass --ignore 'it'"'"'s {x}'."""),
-        ("the row's n_clusters=4, or describe=['x'].", "the row's --clusters 4, or --describe x."),
-        ("Column 'min_share' has a decimal sheet.", "Column 'min_share' has a decimal sheet."),
-    ],
-)
-def test_options_are_spelt_as_flags(message, flagged):
-    assert with_flags(message) == flagged

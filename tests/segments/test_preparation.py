@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 from clusterlib import segment
 from clusterlib._table import Column
 from clusterlib.segments._choose import choose
+from clusterlib.segments._drift import surprise
 
 RNG = np.random.default_rng(0)
 N = 400
@@ -66,7 +67,7 @@ def test_the_table_is_left_as_it_was(export):
     ],
 )
 def test_identifiers(name, values):
-    assert choice(name, values).field is None
+    assert choice(name, values).fields == []
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_identifiers(name, values):
     ],
 )
 def test_whole_numbers_that_are_not_identifiers(name, values):
-    assert choice(name, values).field.type == "number"
+    assert choice(name, values).fields[0].column.kind == "interval"
 
 
 @pytest.mark.parametrize(
@@ -95,23 +96,23 @@ def test_whole_numbers_that_are_not_identifiers(name, values):
 )
 @pytest.mark.parametrize("unit", [1, 1e-6])
 def test_heavy_tails_whatever_the_unit(values, transform, unit):
-    assert choice("x", values * unit).field.transform == transform
+    assert choice("x", values * unit).fields[0].transform == transform
 
 
 def test_a_declared_type_switches_off_each_guess():
-    assert choice("id", np.arange(N), "interval").field.type == "number"
-    assert choice("x", RNG.lognormal(0, 2, N), "interval").field.transform == ""
-    assert choice("x", RNG.normal(50, 1, N), "ratio").field.transform == "log"
-    assert choice("x", ["a", "A", "a", "A"], "nominal").field.levels == ("A", "a")
-    assert choice("x", ["s", "l", "m"], ["s", "m", "l"]).field.levels == ("s", "m", "l")
+    assert choice("id", np.arange(N), "interval").fields[0].column.kind == "interval"
+    assert choice("x", RNG.lognormal(0, 2, N), "interval").fields[0].transform == ""
+    assert choice("x", RNG.normal(50, 1, N), "ratio").fields[0].transform == "log"
+    assert choice("x", ["a", "A", "a", "A"], "nominal").fields[0].levels == ("A", "a")
+    assert choice("x", ["s", "l", "m"], ["s", "m", "l"]).fields[0].levels == ("s", "m", "l")
 
 
 def test_rare_categories_are_pooled():
     cities = [f"city {i}" for i in range(40) for _ in range(50 - i)]
-    field = choice("city", cities).field
+    field = choice("city", cities).fields[0]
     assert (len(field.levels), len(field.rare)) == (30, 10)
-    assert field.surprise(pd.Series(["city 39"])) == ""
-    assert "'Atlantis'" in field.surprise(pd.Series(["Atlantis"]))
+    assert surprise(field, pd.Series(["city 39"]), None) is None
+    assert "'Atlantis'" in surprise(field, pd.Series(["Atlantis"]), None).text
 
 
 def test_a_copy_in_other_units_takes_no_weight():

@@ -130,7 +130,7 @@ def test_damage_is_named(damage, tmp_path):
         (b'{"format": 1, "notes": ["cut sho', "not JSON"),
         (b"\x80\x04\x95", "not JSON"),
         (b"[1]", "no format number"),
-        (b'{"format": 2}', "has format 2.*upgrade"),
+        (b'{"format": 3}', "has format 3.*upgrade"),
     ],
 )
 def test_other_files_are_refused(content, message, tmp_path):

@@ -9,9 +9,9 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from clusterlib import segment
-from clusterlib.segments import _find
+from clusterlib.segments import _sample, _search_notes
 from clusterlib.segments._dependence import Dependence, divergence
-from clusterlib.segments._gaps import SURE, gain_over_one_blob, spread, valley, without_spikes
+from clusterlib.segments._valleys import SURE, gain_over_one_blob, untied, valley, without_heaps
 
 M = pd.DataFrame({"c": list("aabb"), "x": [0, 1, 10, 11]})
 
@@ -43,10 +43,7 @@ def test_planted_groups(kind, k):
     assert result.sizes.is_monotonic_decreasing and result.names.is_unique
     assert result.importance[["age", "region"]].sum() < 0.15
     assert result.stability.min() > 0.75
-    if kind == "patterns":
-        assert result.structure == "strong"
-    else:
-        assert result.structure == "weak" and f"Only {result.importance.index[0]!r} splits" in result.reason
+    assert result.structure == "strong"
 
 
 @pytest.mark.parametrize(("n", "p"), [(80, 2), (400, 6), (60, 60)])
@@ -77,7 +74,8 @@ def test_tiny_tables_in_any_form(table):
 
 
 def test_a_long_table_is_searched_on_a_sample(monkeypatch):
-    monkeypatch.setattr(_find, "SAMPLE_ROWS", 300)
+    monkeypatch.setattr(_sample, "SAMPLE_ROWS", 300)
+    monkeypatch.setattr(_search_notes, "SAMPLE_ROWS", 300)
     table, groups = plant("tiers", 3, n=3000)
     order = np.argsort(groups)
     result = segment(table.iloc[order], n_clusters=(2, 4))
@@ -131,7 +129,7 @@ def test_traits_are_in_the_tables_units(export, segmented):
     spend = segmented.prepare(export[0])["spend"]
     traits = segmented.traits.query("column == 'spend'")
     assert traits["value"].tolist() == spend.groupby(segmented.labels).median().tolist()
-    assert [text.split()[0] for text in traits["text"]] == ["low", "mid", "high"]
+    assert [text.split(" spend")[0] for text in traits["text"]] == ["low", "fairly high", "high"]
     assert "$" in traits["text"].iloc[0]
     assert segmented.importance.sum() == pytest.approx(1)
     assert segmented.runner_up not in (None, 3) and segmented.candidates["chosen"].idxmax() == 3
@@ -160,14 +158,14 @@ def test_predict_reports_what_is_new(export, segmented):
         (M, {"describe": ["y"]}, "describe names the unknown column 'y'"),
         (M, {"describe": ["c", "x"]}, "only described"),
         (M, {"feature_weights": {"x": -1}}, "not negative"),
-        (M, {"n_clusters": 1}, "at least 2"),
+        (M, {"n_clusters": 1}, "between 2 and 50"),
         (M, {"n_clusters": 2.5}, "whole number"),
         (M, {"n_clusters": (5, 3)}, "low to high"),
         (M, {"n_clusters": range(2, 10**12)}, "between 2 and 50"),
         (M, {"n_clusters": 5}, "5 segments apart among 4 rows"),
         (M[["c"]], {"n_clusters": 3}, "3 segments apart"),
         (M, {"min_share": 5}, "share of the rows"),
-        (pd.DataFrame({"c": list("aaaaaaaaab")}), {"min_share": 0.3}, "allow min_share=0.1"),
+        (pd.DataFrame({"c": list("aaaaaaaaab")}), {"min_share": 0.3}, "pass min_share=0.1"),
         (np.zeros((2, 2501)), {}, "limit for segments is 2,500"),
     ],
 )
@@ -187,7 +185,7 @@ def test_refusals(table, options, message):
 def test_any_small_table_gets_whole_segments(rows):
     table = pd.DataFrame([("a", 0), ("b", 2.5), *rows], columns=["c", "x"])
     result = segment(table, n_clusters=(2, 3))
-    assert result.predict(table).equals(result.labels)
+    assert result.predict(table, warn=False).equals(result.labels)
     assert result.sizes.index.equals(result.names.index) and result.names.is_unique
 
 
@@ -195,18 +193,18 @@ def test_dependence_against_scipy_and_scikit_learn():
     rng = np.random.default_rng(0)
     one, apart = rng.integers(3, size=(2, 400))
     other = np.where(rng.random(400) < 0.5, one, rng.integers(4, size=400))
-    found = Dependence.of([one, other, apart])
+    found = Dependence.of([one, other, apart], np.ones(400))
     statistic = stats.chi2_contingency(pd.crosstab(one, other)).statistic * 399 / 400
     assert found.strength[0, 1] == pytest.approx((statistic - 6) / (2 * 399 - 6))
-    assert found.sure.tolist() == [True, True, False]
+    assert (found.chance < 0.001).tolist() == [True, True, False]
     assert divergence(other, one, 3).sum() == pytest.approx(mutual_info_score(one, other))
 
 
-def test_rounding_and_heaps_are_not_gaps():
+def test_rounding_and_heaps_are_not_valleys():
     rng = np.random.default_rng(0)
     hours = np.r_[rng.integers(20, 61, 1000), [40] * 900, [50] * 300].astype(float)
     counts, ages = np.log(1 + rng.poisson(3, 2000)), rng.choice([*range(20, 30), *range(60, 70)], 200) * 1.0
-    sure = [valley(spread(without_spikes(values), rng)) > SURE for values in (hours, counts, ages)]
+    sure = [valley(untied(without_heaps(values), rng)) > SURE for values in (hours, counts, ages)]
     assert sure == [False, False, True]
 
 
