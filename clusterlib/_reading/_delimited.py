@@ -22,9 +22,11 @@ from ._formats import check_limits, damage_reported, unpacked
 SEPARATORS = ("\t", ";", "|", ",")
 MAX_LINE = 10**7  # characters in a line, or in a cell
 HEAD_LINES = 200  # from which the separator is told
+HEAD_LENGTH = 2 * 10**6  # characters; of long lines, fewer are enough
 SPLIT_SHARE = 0.25  # of those lines; a mark that stands in fewer is no separator
 BLOCK_LINES = 500  # Arrow holds a block in a tenth of the memory that Python's strings take
 
+_ROWS = pa.large_list(pa.large_string())
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _OTHER_ENCODINGS = (
@@ -45,7 +47,7 @@ def read_grid(
     try:
         with unpacked(path) as file, io.TextIOWrapper(file, encoding or "utf-8-sig", newline="") as text:
             lines = _lines(path, text)
-            head = list(islice(lines, HEAD_LINES)) or [""]
+            head = _head(lines)
             head[0] = head[0].removeprefix("\ufeff")
             if "\0" in head[0]:  # no table starts so
                 raise UnicodeError
@@ -74,6 +76,17 @@ def _lines(path: Path, text: IO[str]) -> Iterator[str]:
         if len(line) > MAX_LINE:
             raise _too_long(path, "a line")
         yield line
+
+
+def _head(lines: Iterator[str]) -> list[str]:
+    head = []
+    length = 0
+    for line in islice(lines, HEAD_LINES):
+        head.append(line)
+        length += len(line)
+        if length > HEAD_LENGTH:
+            break
+    return head or [""]
 
 
 def _too_long(path: Path, what: str) -> InputError:
@@ -169,14 +182,19 @@ def _to_grid(path: Path, records: Iterator[tuple[int, list[str]]]) -> pd.DataFra
     numbers: list[int] = []
     blocks = []
     width = 0
-    while block := list(islice(records, BLOCK_LINES)):
-        numbers.extend(number for number, _ in block)
-        rows = [row for _, row in block]
-        width = max(width, *map(len, rows))
-        check_limits(path, cells=len(numbers) * width, columns=width)
-        blocks.append(pa.array(rows, pa.large_list(pa.large_string())))
+    rows: list[list[str]] = []
+    for number, row in records:
+        numbers.append(number)
+        rows.append(row)
+        if len(row) > width or len(rows) == BLOCK_LINES:
+            width = max(width, len(row))
+            check_limits(path, cells=len(numbers) * width, columns=width)
+            blocks.append(pa.array(rows, _ROWS))
+            rows.clear()
+    blocks.append(pa.array(rows, _ROWS))
 
     whole = pa.concat_arrays(blocks)
+    blocks.clear()
     offsets = whole.offsets.to_numpy()
     lengths = np.diff(offsets)
     columns = {}

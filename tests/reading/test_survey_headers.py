@@ -1,0 +1,57 @@
+import pytest
+
+from .samples import lines
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("RespondentID,Smoke?,Drink?/,Response,Response", ["Smoke?", "Drink?"]),
+        ("RespondentID,Pets,/,Cat,Dog", ["Pets: Cat", "Pets: Dog"]),
+        ("RespondentID,Rank,/,1,2", ["Rank: 1", "Rank: 2"]),
+        ("RespondentID,Job,/,Response,Other (please specify)", ["Job", "Job: Other (please specify)"]),
+        ("RespondentID,Why?,Why?/,Response,Open-Ended Response", ["Why?", "Why? (2)"]),
+    ],
+)
+def test_surveymonkey_options_join_their_question(read, header, names):
+    with pytest.warns(UserWarning, match="Line 2 holds a survey's options"):
+        table = read(lines(f"{header}/1,Yes,No/2,No,No/3,Yes,Yes"))
+    assert list(table) == ["RespondentID", *names]
+    assert table["RespondentID"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        'Q1,Q2/Age,Why/{"ImportId":"QID1"},{"ImportId":"QID2"}',
+        'Q1,Q2/Age,Why/"{""ImportId"":""QID1"",""timeZone"":""UTC""}","{""ImportId"":""QID2""}"',
+        "Q1,Q2/Age,Why/{'ImportId': 'QID1'},{'ImportId': 'QID2'}",
+        "V1,Q2/ResponseID,Why",
+        "age,why/How old are you?,Why did you come?",
+        "Q1,Q2/Your age in years,Reason for your visit",
+    ],
+)
+def test_question_texts_and_import_ids_are_no_respondents(read, header):
+    answers = "".join(f"/{age},{'ab'[age % 2]}" for age in range(100))
+    with pytest.warns(UserWarning, match="Qualtrics|holds questions"):
+        table = read(lines(header + answers))
+    assert list(table) == header.split("/")[0].split(",")
+    assert table.iloc[:, 0].tolist() == list(range(100))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,type,by/1,Response,Al/2,Request,Bo/3,Request,Cy",
+        "question,reply/Why?,Who knows?/How?,So/When?,Now",
+        "id,a,b/,x,y/1,p,q/2,r,s",
+    ],
+)
+def test_a_first_respondent_is_kept(read, text):
+    assert len(read(lines(text))) == 3
+
+
+def test_a_named_header_row_keeps_every_row_below_it(read):
+    assert len(read(lines("id,Smoke?/,Response/1,Yes/2,No"), header_row=1)) == 3
