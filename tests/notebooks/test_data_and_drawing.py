@@ -123,3 +123,14 @@ def test_bad_arguments_name_the_way_out():
         course.panels()
     with pytest.raises(ValueError, match="blur"):
         course.shoppers(blur=-1)
+
+
+def test_course_can_stand_in_for_the_released_lesson_module():
+    # What the released notebooks took from lesson.py, and what it gave them.
+    constants = {"GENRES", "KINDS", "TYPES", "UNITS"}
+    functions = {"heat", "name_points", "panels", "paths", "recolour", "rings", "scatter", "shoppers"}
+    assert constants | functions <= set(course.__all__)
+    table, _ = course.shoppers()
+    assert table[["age", "books", "spend"]].sum().tolist() == [12574, 7796, 130928]
+    homes, _ = course.rings()
+    assert homes.iloc[-1].tolist() == pytest.approx([1.363658, 5.026533])
