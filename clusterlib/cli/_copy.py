@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import shlex
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,9 +40,16 @@ def _copy_notebooks(arguments: argparse.Namespace) -> None:
         if not path.is_file() or path.read_bytes() != content:
             caution = ", which holds solutions" if arguments.student and _holds_solutions(path) else ""
             print(f"Kept your own {path}{caution}; move it away to get a fresh copy.", file=sys.stderr)
-    print(f"Copied {len(new)} of {len(contents)} files. Open the notebooks with: jupyter lab {folder}")
+    print(f"Copied {len(new)} of {len(contents)} files.")
     if find_spec("jupyterlab") is None:
-        print("JupyterLab is not installed here. To get it: python -m pip install jupyterlab")
+        print(f"JupyterLab is not installed here. To get it: {_command('pip', 'install', 'jupyterlab')}")
+    print(f"Open the notebooks with: {_command('jupyterlab', str(folder))}")
+
+
+def _command(module: str, *arguments: str) -> str:
+    """A line to paste. It names this Python, since its environment need not be activated."""
+    words = [sys.executable, "-m", module, *arguments]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def without_solutions(content: bytes) -> bytes:

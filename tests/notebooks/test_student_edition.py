@@ -1,5 +1,7 @@
 """`clusterlib notebooks DIR --student`."""
 
+import shlex
+import sys
 from pathlib import Path
 
 import nbformat
@@ -48,6 +50,13 @@ def test_a_lesson_runs_to_its_end_with_no_file_beside_it(handed_out, tmp_path):
     cells = run_notebook(alone, {}, cwd=tmp_path).cells
     said = [cell.outputs[0].data["text/plain"] for cell in cells if "course.check(" in cell.source]
     assert said and all(text.startswith("Not answered yet.") for text in said)
+
+
+def test_the_command_that_it_suggests_needs_no_activated_environment(tmp_path, capsys):
+    folder = str(tmp_path / "my lessons")
+    main(["notebooks", folder, "--student"])
+    _, command = capsys.readouterr().out.split("Open the notebooks with: ")
+    assert shlex.split(command) == [sys.executable, "-m", "jupyterlab", folder]
 
 
 def test_it_warns_of_a_kept_file_that_holds_solutions(tmp_path, capsys):
