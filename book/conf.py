@@ -32,6 +32,7 @@ html_title = "clusterlib"
 html_math_renderer = "mathml"
 html_show_copyright = False
 html_copy_source = False
+html_show_search_summary = False  # excerpts are fetched, which a page opened from disk may not do
 html_static_path = ["style.css"]
 html_css_files = ["style.css"]
 html_extra_path = ["index.html"]
