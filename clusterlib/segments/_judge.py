@@ -18,13 +18,14 @@ from ._coded import Coded
 from ._mixture import Recipe, fit_mixture
 from ._sample import Sample
 from ._scorecard import Scorecard
-from ._valleys import FEWEST_FOR_DOUBT, are_two_small_groups, untied
+from ._valleys import are_two_small_groups, most_doubts, untied
 
 RESAMPLES = 10
 STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
 UNRELIABLE = 0.6
 THIN = 0.5  # the rows at a real border, over those at the heart of the thinner segment
-CHANCE = 0.05  # of each one-sided test on that ratio
+CHANCE = 0.05  # of a one-sided test on that ratio
+FALSE_ALARM = 0.002  # the chance that all the k - 1 borders of a continuum look thin
 PLACES = 21  # at which the middle third is probed
 FEW_ROWS = 50  # too few to show any structure
 BORDER_COLUMNS = ["segment", "neighbour", "density", "real"]
@@ -44,14 +45,14 @@ def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
         own = np.isin(labels, (one, other)) & (weights > 0)
         margins = costs[own, one] - costs[own, other]
         between, at_heart = _thinnest(margins, weights[own])
-        is_real = _is_thin(between, at_heart) and not _is_thick(between, at_heart)
+        is_real = _is_thin(between, at_heart, k)
         rows.append((one, other, between / at_heart if at_heart else np.nan, is_real))
         if not is_real:
             are_two = are_two_small_groups(margins[margins <= 0], margins[margins > 0])
             doubts.append(are_two and not _is_thick(between, at_heart))
     borders = pd.DataFrame(rows, columns=BORDER_COLUMNS)
-    # One border whose rows are too few to tell either way gets the benefit of the doubt.
-    if doubts == [True] and k >= FEWEST_FOR_DOUBT:
+    # Borders whose rows are too few to tell either way get the benefit of the doubt.
+    if all(doubts) and len(doubts) <= most_doubts(k):
         borders["real"] = True
     return borders
 
@@ -83,13 +84,16 @@ def _thinnest(margins: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     return min(map(count, middle_third)), min(count(low), count(high))
 
 
-def _is_thin(between: float, at_heart: float) -> bool:
-    """Thinner than in a continuum, beyond chance."""
-    return bool(at_heart and betainc(at_heart, between + 1, 1 / 2) < CHANCE)
+def _is_thin(between: float, at_heart: float, k: int) -> bool:
+    """Under `THIN`, and on enough rows that a continuum, whose ratio is 1 or more, would not look so."""
+    if not between < THIN * at_heart:
+        return False
+    in_a_continuum = betainc(at_heart, between + 1, 1 / 2)
+    return bool(in_a_continuum < min(CHANCE, FALSE_ALARM ** (1 / (k - 1))))
 
 
 def _is_thick(between: float, at_heart: float) -> bool:
-    """Thicker than `THIN`, beyond chance. With many rows, this is `between > THIN * at_heart`."""
+    """Over `THIN`, beyond chance."""
     return bool(between and betainc(between, at_heart + 1, THIN / (1 + THIN)) <= CHANCE)
 
 

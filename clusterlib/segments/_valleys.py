@@ -16,7 +16,7 @@ HEAP = 2  # times as common as its neighbours
 WIDEST_STEP = 4  # times the usual step between values; a wider one is a valley, and is not filled
 FEWEST_ROWS = 5  # in a segment, for its shape to show
 SMALL_GROUP = 50  # rows; with fewer, chance may fill a valley
-FEWEST_FOR_DOUBT = 4  # segments; a continuum cut into so many has three borders without a valley
+FEWEST_FOR_DOUBT = 4  # segments; with fewer, too few borders are plain to vouch for a doubtful one
 SECOND_CURVE = 3  # parameters: a mean, a variance and a share
 LEAST_VARIANCE = 1e-6
 PRIOR_ROWS = 2  # of the pooled variance, added to each segment's own
@@ -71,21 +71,26 @@ def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
     groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
     if min(map(len, groups)) < FEWEST_ROWS:
         return False
-    may_doubt = len(groups) >= FEWEST_FOR_DOUBT
+    doubts_left = most_doubts(len(groups))
     for one, other in combinations(groups, 2):
         sides = _along_the_line(one, other)
         if valley(np.concatenate(sides)) >= LIKELY:
             continue
-        if not (may_doubt and are_two_small_groups(*sides)):
+        if not (doubts_left and are_two_small_groups(*sides)):
             return False
-        may_doubt = False
+        doubts_left -= 1
     return True
+
+
+def most_doubts(k: int) -> int:
+    """The borders that may get the benefit of the doubt: half of the k - 1 that a continuum would need."""
+    return (k - 1) // 2 if k >= FEWEST_FOR_DOUBT else 0
 
 
 def are_two_small_groups(one: np.ndarray, other: np.ndarray) -> bool:
     """Whether one side has too few rows to show a valley, and two normal curves fit better than one, by BIC.
 
-    A skewed continuum passes this too, so it settles only the one doubtful border among many plain ones.
+    A skewed continuum passes this too, so it settles only a few doubtful borders among plain ones.
     """
     if not FEWEST_ROWS <= min(len(one), len(other)) < SMALL_GROUP:
         return False
