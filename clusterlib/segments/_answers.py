@@ -27,6 +27,7 @@ _LADDERS = [
     "<all the time",
     "terrible<very poor<very bad<poor<bad<below average<fair<average<ok<above average<good"
     "<very good<excellent",
+    "very low<low<medium<moderate<high<very high",
     "definitely not<probably not<maybe<might or might not<possibly<probably<probably yes<very probably"
     "<definitely<definitely yes",
     "definitely would not<probably would not<might or might not<probably would<definitely would",
