@@ -98,10 +98,11 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
         losses = own.pivot(index="table", columns="method", values="lost")
         if losses.empty:
             raise ValueError(f"no table is in the situation {name!r}: none meets {query!r}")
+        framed = _among_the_best(losses)
         for column, method in enumerate(methods):
             loss = of_mean(losses[method])
             darkness = np.clip(loss.value / DARKEST_LOSS, 0, 1)
-            is_framed = _is_as_good(losses, method)
+            is_framed = method in framed
             n_framed[method] += is_framed
             frame = {"edgecolor": INK, "lw": 1.6} if is_framed else {"lw": 0}
             ax.add_patch(
@@ -125,11 +126,19 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
         f"in {n_framed[leader]} of {len(situations)} situations"
     )
     note = (
-        f"Accuracy in {LOST}, with the 95% margin; lower is better. Framed: the row's best method, and any "
-        f"within {AS_GOOD_POINTS} point of it or not clearly behind it on the same tables. Made-up tables, "
-        "with k known. Unless a row says otherwise, they are drawn from the model that latent classes assume."
+        f"Accuracy in {LOST}, with the 95% margin; lower is better. Framed: from the row's best method down "
+        f"to the last that is within {AS_GOOD_POINTS} point of it, or not clearly behind it on the same tables. "
+        "Made-up tables, with k known. "
+        "Unless a row says otherwise, they are drawn from the model that latent classes assume."
     )
     return finish(figure, title, note, [])
+
+
+def _among_the_best(losses: pd.DataFrame) -> pd.Index:
+    """A method that loses less than a framed one is framed too, though its own interval may be narrower."""
+    means = losses.mean()
+    limit = max(means[method] for method in losses if _is_as_good(losses, method))
+    return means.index[means <= limit]
 
 
 def _is_as_good(losses: pd.DataFrame, method: str) -> bool:
