@@ -116,8 +116,8 @@ class Dataset:
     def from_table(cls, table: Any, label: Hashable, *, name: str = "table", types: Any = None) -> "Dataset":
         """The column `label` as the classes, and the other columns as the features.
 
-        Rows without a label are left out, and so are identifiers, unless `types` declares them. The result's
-        `note` says so.
+        Rows without a label are left out, and so are identifiers and empty columns, unless `types` declares
+        them. The result's `note` says so.
 
         >>> table = {"spend": [1, 2, 8, 9, 5], "plan": ["a", "a", "b", "b", None]}
         >>> Dataset.from_table(table, "plan").note
@@ -134,7 +134,9 @@ class Dataset:
         features = labelled.drop(columns=[label])
         declared = by_column("types", types, frame.columns)
         declared.pop(label, None)
-        identifiers = [key for key in features if key not in declared and _is_identifier(frame[key])]
+        undeclared = [key for key in features if key not in declared]
+        identifiers = [key for key in undeclared if _is_identifier(frame[key])]
+        empty = [key for key in undeclared if features[key].isna().all()]
 
         notes = []
         if len(labelled) < len(frame):
@@ -142,7 +144,9 @@ class Dataset:
         if identifiers:
             listed = ", ".join(map(repr, identifiers))
             notes.append(f"Left out as identifiers or free text: {listed}. To keep one, declare its type.")
-        declared |= dict.fromkeys(identifiers, "ignore")
+        if empty:
+            notes.append(f"Left out as empty: {', '.join(map(repr, empty))}.")
+        declared |= dict.fromkeys([*identifiers, *empty], "ignore")
         return cls(features, labelled[label], name=name, types=declared or None, note=" ".join(notes))
 
 

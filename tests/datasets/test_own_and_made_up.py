@@ -143,3 +143,9 @@ def test_one_table_for_one_seed():
 def test_bad_options(options, message):
     with pytest.raises(ValueError, match=message):
         make_mixed(**options)
+
+
+def test_an_empty_column_is_left_out():
+    table = pd.DataFrame({"spend": [1, 2, 8, 9], "fax": np.nan, "plan": list("aabb")})
+    data = Dataset.from_table(table, "plan")
+    assert (data.types, data.note) == ({"fax": "ignore"}, "Left out as empty: 'fax'.")
