@@ -43,7 +43,7 @@ def settle(columns: list[TextColumn], kind: str, clues: Clues) -> None:
             if own and given not in own and not _proven(column):
                 column.rule["firm"] = True  # the option overruled the custom, and will next time
             candidates = [given]
-        elif clues.is_own_output:
+        elif clues.is_own_output and len(_proven(column)) != 1:
             candidates = [choices[0] if saved is None else saved]
         else:
             candidates = own or list(by_others) or _by_default(column, saved, clues.separator)

@@ -43,7 +43,9 @@ _IN_ENGLISH = {
     for length in range(3, len(name) + 1)
 }
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(1[89]\d\d|2[01]\d\d|9999)(\d\d)(\d\d)")
+_YEAR_FIRST = re.compile(
+    r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(1[5-9]\d\d|2[01]\d\d|9999)(\d\d)(\d\d)"
+)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
 _YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d)")
@@ -53,6 +55,8 @@ _PLAIN_ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?"  # whi
 _LONGEST_DAY = 50  # characters
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
 _MICROSECONDS_A_DAY = 86_400 * 10**6
+_FIRST_MOMENT = np.datetime64(dt.datetime.min)
+_LAST_MOMENT = np.datetime64(dt.datetime.max)
 _NO_DATE = np.datetime64("NaT", "us")
 
 
@@ -85,7 +89,8 @@ def read_dates(texts: pa.Array) -> list[np.ndarray]:
     is_serial = matches(texts, SERIAL)
     counts = subset(texts, is_serial).cast(pa.float64()).to_numpy()
     moments[:, is_serial] = _SERIAL_ZERO + np.round(counts * _MICROSECONDS_A_DAY).astype("timedelta64[us]")
-    return list(moments)
+    # 9999-12-31 stands for "never" in databases; a zone or rounding must not push it off the calendar.
+    return list(np.minimum(np.maximum(moments, _FIRST_MOMENT), _LAST_MOMENT))
 
 
 def _day(text: str) -> tuple[np.datetime64, np.datetime64]:
@@ -115,9 +120,11 @@ def _in_words(text: str) -> np.datetime64:
     if not (_IN_WORDS.fullmatch(english) or _MONTH_IN_WORDS.fullmatch(english)):
         return _NO_DATE
     try:
-        return np.datetime64(_PARSER.parse(english, default=dt.datetime(2000, 1, 1)), "us")
+        day = _PARSER.parse(english, default=dt.datetime(2000, 1, 1))
     except (ValueError, OverflowError):
         return _NO_DATE
+    full_year = re.search(r"\d{4}", english)  # dateutil takes 0001 for 2001
+    return _date(int(full_year[0]) if full_year else day.year, day.month, day.day)
 
 
 def _date(year: int, month: int, day: int) -> np.datetime64:

@@ -128,7 +128,7 @@ def _evenness(lines: list[str], separator: str) -> tuple[int, int, int]:
     rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
     runs = [list(run) for is_split, run in groupby(map(len, rows), lambda width: width > 1) if is_split]
     longest = max(runs, key=len, default=[])
-    n_quotes = sum(cell.count('"') for cell in chain.from_iterable(rows))
+    n_quotes = sum("".join(row).count('"') for row in rows)
     return len(longest), max(Counter(longest).values(), default=0), -n_quotes
 
 

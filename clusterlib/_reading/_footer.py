@@ -32,9 +32,9 @@ def count_footer(body: Grid) -> int:
 def _ends_in_footer(body: Grid) -> bool:
     columns = np.flatnonzero(body.filled[-1])
     usual_width = np.count_nonzero(body.filled[:HEAD_ROWS].mean(axis=0) > 0.5)
-    cells = body[-1:].texts()[0, columns]
+    cells = body[-1:].texts(columns)[0]
     label = cells[0]
-    above_label = body[:-1][:HEAD_ROWS].texts()[:, columns[0]]
+    above_label = body[: min(HEAD_ROWS, len(body) - 1)].texts(columns[:1])
     is_value = match(cells, f"{VALUE}|{PLACEHOLDER}|=.*")
     is_set_off = body.after_blank[-NEAR_THE_END:].any() and body.after_blank[1:].mean() < 0.5
 

@@ -41,10 +41,11 @@ class Grid:
     def line(self, row: int | np.integer) -> int:
         return int(self.cells.index[row])
 
-    def texts(self) -> np.ndarray:
-        """Every cell as clean text. For a few rows only."""
-        cells = [cell_text(cell) for cell in self.cells.to_numpy(object, na_value="").ravel()]
-        return clean(pa.array(cells, pa.string())).to_numpy(zero_copy_only=False).reshape(self.cells.shape)
+    def texts(self, columns: slice | np.ndarray = slice(None)) -> np.ndarray:
+        """The cells as clean text. For a few rows only."""
+        cells = self.cells.iloc[:, columns].to_numpy(object, na_value="")
+        texts = pa.array(map(cell_text, cells.ravel()), pa.string())
+        return clean(texts).to_numpy(zero_copy_only=False).reshape(cells.shape)
 
     def quote(self, row: int) -> str:
         """The start of a row, for an error. Notes quote nothing, since they are saved with a model."""

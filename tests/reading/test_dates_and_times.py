@@ -75,6 +75,15 @@ def test_a_time_of_day_is_the_time_since_midnight(text):
     assert typed(text) == ([pd.Timedelta(hours=23, minutes=40)], [])
 
 
+@pytest.mark.parametrize("time", ["23:59:59.9999999", "23:59:59-05:00"])
+def test_the_last_day_stays_on_the_calendar(time):
+    assert typed(f"9999-12-31 {time}") == ([dt.datetime.max], [])
+
+
+def test_a_full_year_keeps_its_century():
+    assert typed("1 Jan 0001") == ([dt.datetime.min], [])
+
+
 def test_zones():
     assert typed("2024-01-31 09:00 CST")[0] == [pd.Timestamp(2024, 1, 31, 15)]
     values, (note,) = typed("09:00 CST", "09:00 CDT")

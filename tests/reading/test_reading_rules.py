@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import load_segmentation
-from clusterlib._reading import parse, parse_frame
+from clusterlib._reading import parse, parse_frame, read_cells
 
 from .samples import again, typed
 
@@ -51,6 +51,12 @@ def test_rules_read_one_row_as_the_first_table_was_read():
 def test_rules_yield_to_a_table_that_is_plainly_written_another_way():
     second = {"spend": ["1,234"] * 2, "cost": ["2,5"] * 2, "day": ["01/02/2024", "01/31/2024"]}
     assert again(FIRST, second)[0].iloc[0].tolist() == [1.234, 2.5, pd.Timestamp(2024, 1, 2)]
+
+
+def test_a_labelled_file_that_shows_its_own_date_order_is_read_in_it(saved):
+    rules = {"day": {"kind": "date", "dayfirst": True}}
+    cells = read_cells(saved("day,segment\n01/31/2024,0\n01/02/2024,1\n"), like=rules)
+    assert cells.parse_by(rules).frame["day"][1] == pd.Timestamp(2024, 1, 2)
 
 
 def test_a_column_keeps_its_own_convention_in_a_mixed_table():
