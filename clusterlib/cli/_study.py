@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 NOTEBOOK = "30"
 MAX_CLASSES = 50
+MAX_WORK = 50_000_000  # rows x columns x classes; with much more, a cell would run into its time-out
 FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
 VALUE_OPTIONS = ("decimal", "dayfirst")
 COLUMN_FLAGS = {
@@ -105,10 +106,19 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 
 
 def _check_size(data: "Dataset", label: str) -> None:
+    from .._table.schema import declare
+
     n_classes = data.labels.nunique()
     if n_classes > MAX_CLASSES:
         raise InputError(
             f"the label {label!r} has {n_classes:,} classes, past the limit of {MAX_CLASSES}; "
             "choose a column of classes, or group its values",
             label,
+        )
+    n_columns = sum(column.is_used for column in declare(data.features, data.types))
+    most_rows = MAX_WORK // (n_columns * n_classes)
+    if len(data.features) > most_rows:
+        raise InputError(
+            f"with {n_columns:,} columns and {n_classes} classes, the limit is {most_rows:,} rows, "
+            f"and this table has {len(data.features):,}; study a sample of them"
         )

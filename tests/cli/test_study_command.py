@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterlib.cli import main
+from clusterlib.cli import _study, main
 
 
 @pytest.fixture
@@ -72,3 +72,9 @@ def test_bad_input_gets_one_line_and_writes_nothing(file, options, cause, tmp_pa
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not (tmp_path / "out").exists()
+
+
+def test_too_large_a_table_is_refused(file, capsys, monkeypatch):
+    monkeypatch.setattr(_study, "MAX_WORK", 1200)
+    assert main(["study", file, "--out", "out", "--label", "stage"]) == 2
+    assert "with 4 columns and 3 classes, the limit is 100 rows" in capsys.readouterr().err
