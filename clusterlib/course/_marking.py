@@ -63,7 +63,8 @@ class Calculation:
                 return Feedback("wrong", remark)
         if agree(numbers / 100, self.right, BY_HAND):
             return Feedback("wrong", "That looks like a percentage. Give a share, from 0 to 1.")
-        advice = "Open the hint, and keep at least two decimals."
+        is_whole = np.all(np.mod(self.right, 1) == 0)
+        advice = "Open the hint." if is_whole else "Open the hint, and keep at least two decimals."
         if numbers.ndim == 1:
             n_right = np.isclose(numbers, self.right, rtol=0, atol=BY_HAND).sum()
             advice = f"You have {n_right} of the {len(numbers)} numbers right. {advice}"

@@ -161,6 +161,11 @@ def test_mistakes_as_a_student_would_write_them_are_named():
     assert "percentage" in course.check("gower_by_hand", 60).message
 
 
+def test_only_an_answer_with_decimals_is_told_to_keep_them():
+    assert "decimals" in course.check("ari_by_hand", 0.9).message
+    assert "decimals" not in course.check("count_parameters", 99).message
+
+
 def test_a_function_that_fails_is_told_where():
     def jaccard(x, y):
         return x[99]
