@@ -1,9 +1,6 @@
 """A file's table as it is written, before any of its text is read as values."""
 
-import codecs
 import os
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -14,17 +11,22 @@ import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from .._table.options import suggest
-from ._delimited import SEPARATORS, read_grid
-from ._footer import count_footer
-from ._formats import find_format, first_bytes
-from ._grid import HEAD_ROWS, Grid
+from ._as_before import (
+    bare,
+    encoding_as_before,
+    footer_as_before,
+    has_own_header,
+    header_as_before,
+    separator_as_before,
+)
+from ._delimited import read_grid
+from ._formats import find_format
+from ._grid import Grid
 from ._kinds import Clues
 from ._layout import check_names, find_table
 from ._parquet import read_parquet
 from ._parse import Parsed, Rules, parse
 from ._workbooks import read_sheet
-
-_OWN_HEADER = re.compile(rb'[,\t]"?segment("?[,\t]"?segment_name"?[,\t]"?segment_confidence)?"?\n')
 
 
 @dataclass
@@ -76,11 +78,11 @@ class Cells:
         """The model's name for each column that differs from it only in capitals, spaces or underscores."""
         spellings = defaultdict(list)
         for name in self.table:
-            spellings[_bare(name)].append(name)
+            spellings[bare(name)].append(name)
         # An earlier `segment` column makes way for the new one in our own output.
         if self.is_own_output and "segment_input" in self.table and "segment_input" not in rules:
             return {"segment": "segment_output", "segment_input": "segment"}
-        found = {name: spellings[_bare(name)] for name in rules}
+        found = {name: spellings[bare(name)] for name in rules}
         return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in rules}
 
 
@@ -106,35 +108,27 @@ def read_cells(
             raise ValueError("the file has column names but no rows")
         return Cells(table, list(table))
 
-    is_own_output = False
+    is_own_output = bool(like) and form == "delimited" and has_own_header(path, earlier)
     hidden: set[int] = set()
     if form == "workbook":
         found = read_sheet(path, sheet, earlier.get("sheet"))
-        cells, hidden, notes = found.grid, found.hidden_columns, found.notes
+        cells = found.grid
+        hidden = found.hidden_columns
+        notes = found.notes
         opened: dict[str, Any] = {"sheet": sheet}
     else:
-        head = first_bytes(path)
-        is_marked = head.startswith(codecs.BOM_UTF8)
-        is_own_output = bool(like and _OWN_HEADER.search(head) and (is_marked or "encoding" not in earlier))
         notes = []
-        if encoding is None and "encoding" in earlier and not is_marked:
-            encoding = earlier["encoding"]
-            text = f"The file was read as {encoding} text, as the model's own table was."
-            notes.append(Note(text, remedies=(Remedy("encoding", "utf-8"),)))
-        if separator is None and is_own_output:
-            separator = "\t" if path.suffix.lower() == ".tsv" else ","
-        if separator is None and earlier.get("separator") not in SEPARATORS:
-            separator = earlier.get("separator")
-        cells, separator, grid_notes = read_grid(path, separator, encoding)
-        notes += grid_notes
+        encoding = encoding or encoding_as_before(path, earlier, notes)
+        separator = separator or separator_as_before(path, earlier, is_own_output)
+        cells, separator = read_grid(path, separator, encoding, notes)
         opened = {"separator": separator, "encoding": encoding}
 
     grid = Grid.of(cells)
     opened |= {"header_row": header_row, "footer_rows": footer_rows}
     if header_row is None and like:
-        header_row = _header_as_before(grid, like, earlier, is_own_output)
+        header_row = header_as_before(grid, like, earlier, is_own_output)
     if footer_rows is None:
-        footer_rows = _footer_as_before(grid, earlier, is_own_output, notes)
+        footer_rows = footer_as_before(grid, earlier, is_own_output, notes)
     layout = find_table(grid, header_row, footer_rows, delimited=form == "delimited")
     return Cells(
         layout.table,
@@ -153,37 +147,3 @@ def _check_options(separator: str | None, header_row: int | None, footer_rows: i
     for option, value in (("header_row", header_row), ("footer_rows", footer_rows)):
         if value is not None and (not isinstance(value, int) or value < 0):
             raise ValueError(f"{option} must be a whole number, 0 or more, not {value!r}")
-
-
-def _header_as_before(grid: Grid, rules: Rules, earlier: dict[str, Any], is_own_output: bool) -> int | None:
-    """Where the model's own header had to be named, the line that has its names."""
-    if "header_row" not in earlier and not is_own_output:
-        return None
-    names = {_bare(name) for name in rules}
-    for row, texts in enumerate(grid[:HEAD_ROWS].texts()):
-        if 2 * len(names & set(map(_bare, texts))) > len(names):
-            return grid.line(row)
-    return 0 if earlier.get("header_row") == 0 else None
-
-
-def _footer_as_before(
-    grid: Grid, earlier: dict[str, Any], is_own_output: bool, notes: list[Note]
-) -> int | None:
-    """Rows that were kept are kept again. None is ever dropped unseen, since this file may end otherwise."""
-    before = earlier.get("footer_rows")
-    if is_own_output and grid.filled[-1, -1]:  # a total that was added since has no segment
-        return 0
-    if before is None:
-        return None
-    found = count_footer(grid)
-    if before == 0 and found:
-        text = "The last rows look like totals or remarks, but were kept, as in the model's own table."
-        notes.append(Note(text, remedies=(Remedy("footer_rows", found, "To leave them out"),)))
-    if before > found:
-        text = f"The model's own table ended in {before:,} rows that were left out."
-        notes.append(Note(text, remedies=(Remedy("footer_rows", before, "To do the same here"),)))
-    return 0 if before == 0 else None
-
-
-def _bare(name: Any) -> str:
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFC", str(name)).casefold())

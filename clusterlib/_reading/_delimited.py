@@ -36,13 +36,12 @@ _OTHER_ENCODINGS = (
 
 
 def read_grid(
-    path: Path, separator: str | None, encoding: str | None
-) -> tuple[pd.DataFrame, str, list[Note]]:
-    """The cells by line number, the separator, and notes. A cell that a short line lacks is missing."""
+    path: Path, separator: str | None, encoding: str | None, notes: list[Note]
+) -> tuple[pd.DataFrame, str]:
+    """The cells by line number, and the separator. A cell that a short line lacks is missing."""
     with damage_reported(path, "a packed file"), unpacked(path) as file:
         file.seek(_formats.MAX_BYTES)  # unpacks no further than the limit
         check_limits(path, size=file.tell() + 1 if file.read(1) else 0)
-    notes: list[Note] = []
     usual_limit = csv.field_size_limit(MAX_LINE)
     try:
         with unpacked(path) as file, io.TextIOWrapper(file, encoding or "utf-8-sig", newline="") as text:
@@ -59,7 +58,7 @@ def read_grid(
             # Spaces are kept as written, unless they hide a quotation mark.
             is_padded = separator == " " or any(f'{separator} "' in line for line in head)
             records = _records(chain(head, lines), separator, is_padded, notes)
-            return _to_grid(path, records), separator, notes
+            return _to_grid(path, records), separator
     except UnicodeError:
         others = tuple(remedy for remedy in _OTHER_ENCODINGS if remedy.value != encoding)
         raise InputError(f"{path.name} is not {encoding or 'UTF-8'} text.", remedies=others) from None

@@ -51,10 +51,11 @@ def _left_out(grid: Grid, row: int, text: str) -> Note:
 
 
 def _fullest_row_of_words(texts: np.ndarray, after_blank: np.ndarray) -> int:
+    """The row of names: among the wide rows down to the first full one, the fullest that holds no value."""
     filled = texts != ""
     n_filled = filled.sum(axis=1)
     width = np.count_nonzero(filled.mean(axis=0) > USED_SHARE)
-    is_numeric = numeric_columns(texts[len(texts) // 2 :])
+    is_numeric = _numeric_below_titles(texts)
     is_value = match(texts, VALUE) | (match(texts, NO_VALUE) & is_numeric)
     is_words = ~is_value.any(axis=1)
 
@@ -73,9 +74,14 @@ def _fullest_row_of_words(texts: np.ndarray, after_blank: np.ndarray) -> int:
     return max(candidates, key=lambda row: (is_words[row], n_filled[row], after_blank[row]))
 
 
+def _numeric_below_titles(texts: np.ndarray) -> np.ndarray:
+    lower_half = texts[len(texts) // 2 :]
+    return numeric_columns(lower_half)
+
+
 def _check_names(grid: Grid, texts: np.ndarray, row: int) -> list[Note]:
     """Refuse a row with only values above the numbers, unless they are names all the same."""
-    above_numbers = numeric_columns(texts[len(texts) // 2 :]) & (texts[row] != "")
+    above_numbers = _numeric_below_titles(texts) & (texts[row] != "")
     labels = texts[row, above_numbers]
     below = texts[row + 1 :, above_numbers]
     if not len(labels) or not match(labels, VALUE).all() or _are_counted(labels, start=0):

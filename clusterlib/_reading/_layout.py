@@ -97,7 +97,8 @@ def _as_written(grid: Grid, header: Header, used: np.ndarray, names: list[str]) 
 def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
     """A sheet's rows that have nothing under any name."""
     is_stray = body.filled[:, header.names != ""].sum(axis=1) == 0
-    is_stray &= ~body.filled[:, body.filled[~is_stray].any(axis=0)].any(axis=1)
+    is_in_table = body.filled[~is_stray].any(axis=0)  # a column may lack a name
+    is_stray &= ~body.filled[:, is_in_table].any(axis=1)
     if not is_stray.any() or is_stray.all():
         return body
     first = body.line(is_stray.argmax())

@@ -25,6 +25,7 @@ _POSTCODE = re.compile(
     rf"(.* )?(zip|zip ?code|post ?code|postal ?code|code postal|plz|postleitzahl)( ({_NUMBER}|prefix|\d))?"
     r"|postal"
 )
+_ADDRESSEE = re.compile(r"^((ship|bill|sold|mail|deliver) )?(to|from) ")
 _DATE = re.compile(
     r"(.* )?(date|datum)|date (of .*|\w+ed)|(birth|order|start|end|hire|join|signup)date"
     r"|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum"
@@ -56,8 +57,8 @@ def names_phone(name: Hashable) -> bool:
 
 
 def names_postcode(name: Hashable) -> bool:
-    """Such as `ZIP`, `billing_postcode` or `Postleitzahl`; not `zip_population` or `income_by_zip`."""
-    return _is_named(name, _POSTCODE)
+    """Such as `ZIP`, `ship_to_postcode` or `Postleitzahl`; not `zip_population` or `income_by_zip`."""
+    return _is_named(_ADDRESSEE.sub("", words(name)), _POSTCODE)
 
 
 def names_date(name: Hashable) -> bool:

@@ -22,9 +22,7 @@ def read_parquet(path: Path) -> pd.DataFrame:
     files = _parts(path) if path.is_dir() else [path]
     with damage_reported(path, "a folder of Parquet files that agree" if path.is_dir() else "a Parquet file"):
         _check_stated_size(path, files)
-        frame = _to_frame(_joined(path, files))
-    pa.default_memory_pool().release_unused()
-    return frame
+        return _to_frame(_joined(path, files))
 
 
 def _joined(path: Path, files: list[Path]) -> pa.Table:

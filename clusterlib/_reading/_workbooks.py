@@ -1,6 +1,7 @@
 """A workbook's sheet to a grid of cells, each with the type that it is stored as. calamine reads them."""
 
 import io
+import warnings
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -84,10 +85,12 @@ def _dense_grid(path: Path, book: CalamineWorkbook, title: str) -> pd.DataFrame:
 
 
 def _sparse_grid(path: Path, title: str) -> pd.DataFrame:
+    """Only the rows and columns that hold a cell."""
     import openpyxl
 
     rows: dict[int, dict[int, Any]] = {}
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and extensions, which are not read
         sheet = openpyxl.load_workbook(file, read_only=True, data_only=True)[title]
         sheet.reset_dimensions()
         for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):

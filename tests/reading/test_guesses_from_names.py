@@ -34,6 +34,7 @@ def test_amounts_stay_numbers_whatever_their_name_ends_in(name):
         ("order_date", "45322", pd.Timestamp(2024, 1, 31)),
         ("DateJoined", "20240131", pd.Timestamp(2024, 1, 31)),
         ("Postleitzahl", "50667", "50667"),
+        ("ship_to_zip", "50667", "50667"),
         ("Home Phone", "5551234567", "5551234567"),
     ],
 )
