@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 from scipy.special import betainc
 
 from .._core.lloyd import TooFewRows
@@ -29,6 +30,7 @@ FALSE_ALARM = 0.002  # the chance that all the k - 1 borders of a continuum look
 PLACES = 21  # at which the middle third is probed
 FEW_ROWS = 50  # too few to show any structure
 BORDER_COLUMNS = ["segment", "neighbour", "density", "real"]
+_THIN_GROUND = "Few rows lie between one segment and the next"
 
 
 def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
@@ -143,25 +145,33 @@ def verdict(
             f"No column goes with another beyond chance, and no number falls into separate groups{hedge}. "
             "The segments are a convenience, not a discovery."
         )
-    soft = borders[~borders["real"]]
-    touching = sorted({*soft["segment"], *soft["neighbour"]})
+    groups = _joined_by_soft_borders(borders, len(stabilities))
+    touching = [group for group in groups if len(group) > 1]
+    apart = [group[0] for group in groups if len(group) == 1]
     shaky = np.flatnonzero(~(stabilities >= STABLE)).tolist()
     if not touching and not shaky:
-        return "strong", (
-            "Few rows lie between one segment and the next, and each comes back when the rows are resampled."
-        )
+        return "strong", f"{_THIN_GROUND}, and each comes back when the rows are resampled."
     if not touching:
-        return "weak", (
-            f"Few rows lie between one segment and the next, but {segments_in_words(shaky)} did not "
-            "come back reliably when the rows were resampled."
-        )
-    apart = sorted(set(range(len(stabilities))) - set(touching))
-    which = f"{segments_in_words(touching).capitalize()} shade" if apart else "The segments shade"
-    reason = f"{which} into their neighbours, as slices of a continuum do"
+        which = segments_in_words(shaky)
+        return "weak", f"{_THIN_GROUND}, but {which} did not come back reliably when the rows were resampled."
+
+    which = "The segments" if len(groups) == 1 else segments_in_words(touching[0]).capitalize()
+    reason = f"{which} shade into each other, as slices of a continuum do"
+    for group in touching[1:]:
+        reason += f", and so do {segments_in_words(group)}"
     if apart:
         reason += f", while {segments_in_words(apart)} {'stands' if len(apart) == 1 else 'stand'} apart"
     advice = "That is usual, and the segments can be used: only their borders could lie elsewhere."
     return "weak", f"{reason}. {advice}"
+
+
+def _joined_by_soft_borders(borders: pd.DataFrame, k: int) -> list[list[int]]:
+    """The segments that make up each real group."""
+    soft = borders[~borders["real"]]
+    touches = np.zeros((k, k), bool)
+    touches[soft["segment"], soft["neighbour"]] = True
+    n_groups, group_of = connected_components(touches, directed=False)
+    return [np.flatnonzero(group_of == group).tolist() for group in range(n_groups)]
 
 
 def segments_in_words(numbers: Iterable[int]) -> str:

@@ -18,7 +18,8 @@ MEAN_STEPS = (-0.3, -0.1, 0.1, 0.3)
 SIZES = ("low", "fairly low", "mid", "fairly high", "high")
 TIMES = ("early", "fairly early", "mid-period", "fairly late", "late")
 LONG_NAME = 45  # characters; a segment's name takes only the end of a longer one
-OPENING_WORDS = 4
+OPENING_WORDS = 10  # of a question, where its last part alone would not tell it from another
+SENTENCE_WORDS = 4  # in a name with more, "high" reads better after it
 
 
 class Words(NamedTuple):
@@ -62,7 +63,8 @@ def short_labels(fields: list[Field]) -> list[str]:
         elif uses[end] == 1:
             labels.append(end)
         else:
-            labels.append(f"{' '.join(name.split()[:OPENING_WORDS])} ... {end}")
+            question = re.split(r": |(?<=[.?]) |<br>", name)[0]
+            labels.append(f"{' '.join(question.split()[:OPENING_WORDS])} ... {end}")
     return labels
 
 
@@ -130,8 +132,12 @@ def _usual_value(field: Field, parts: list[Part], neighbour: int | None, label: 
     size = (TIMES if field.column.clock == "date" else SIZES)[step]
     shown = [field.show(figure, beside=figures) for figure in figures]
     value, overall = shown[:2] if field.column.clock else figures[:2]
-    text = f"{size} {name}: {statistic} {shown[0]} {_beside(shown, neighbour)}"
-    return Words(None, value, overall, text, f"{size} {label}", f"{label} around {shown[0]}")
+    text = f"{_sized(size, name)}: {statistic} {shown[0]} {_beside(shown, neighbour)}"
+    return Words(None, value, overall, text, _sized(size, label), f"{label} around {shown[0]}")
+
+
+def _sized(size: str, name: str) -> str:
+    return f"{name} is {size}" if len(name.split()) > SENTENCE_WORDS else f"{size} {name}"
 
 
 def _most_added_rank(own: Part, other: Part) -> int:

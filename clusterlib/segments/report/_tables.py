@@ -54,17 +54,18 @@ def profile_rows(result: "Segmentation", rows: Labelled, names: Iterable[Hashabl
             if len(levels) == 2 and not np.isnan(numbers).any():
                 levels = dict([levels.popitem()])  # the other is the rest
             levels["share that is missing"] = np.isnan(numbers)
-            own = [
-                _shares(name, figure, holds, groups, rows.weights)
-                for figure, holds in levels.items()
-                if holds.any()
-            ]
-            lines += sorted(own, key=lambda row: -max(abs(cell.difference) for cell in row.cells))[
-                :SHOWN_LEVELS
-            ]
+            own = [_shares(name, figure, holds, groups, rows.weights) for figure, holds in levels.items()]
+            own = [row for row in own if row.overall != show_share(0) and not _repeats(row, lines)]
+            own.sort(key=lambda row: -max(abs(cell.difference) for cell in row.cells))
+            lines += own[:SHOWN_LEVELS]
         elif not np.isnan(numbers).all():
             lines.append(_medians(field, numbers, field.code(rows.table[name]), groups, rows.weights))
     return lines
+
+
+def _repeats(row: Row, earlier: list[Row]) -> bool:
+    """As "no internet service" does, in the column of each service."""
+    return any(row.cells == other.cells and row.figure == other.figure for other in earlier)
 
 
 def _shares(
