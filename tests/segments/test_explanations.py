@@ -1,0 +1,122 @@
+"""Names, traits and notes say what the figures show."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from clusterlib import segment
+from clusterlib.segments._wording import short_labels
+
+N = 600
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def all_notes(result):
+    return " ".join(result.notes)
+
+
+def test_two_segments_without_internet_are_told_apart_by_what_differs(rng):
+    group = rng.choice(3, N)
+    table = pd.DataFrame({"internet": np.where(group == 0, "Fibre", "No")})
+    for service in ("tv", "films", "backup"):
+        table[service] = np.where(group == 0, rng.choice(["Yes", "No"], N), "No internet service")
+    table["tenure"] = rng.normal(np.array([30, 51, 7])[group], 2)
+    table["charges"] = table["tenure"] * 20 + rng.normal(0, 60, N)
+    result = segment(table, n_clusters=3)
+    assert result.names.is_unique and not result.names.str.contains(r"\(\d+\)").any()
+    for own in result.labels[group > 0].unique():
+        columns = set(result.traits.loc[result.traits["segment"] == own, "column"])
+        assert len(columns & {"internet", "tv", "films", "backup"}) <= 1
+        assert columns & {"tenure", "charges"}
+
+
+def test_words_fit_the_figures(rng):
+    size = rng.normal(size=N)
+    table = pd.DataFrame({name: np.exp(4 + size + 0.4 * rng.normal(size=N)) for name in ("wine", "meat")})
+    table["genre"] = np.where((size > 1) & (rng.random(N) < 0.3), "Hip hop", rng.choice(list("abcdefg"), N))
+    result = segment(table, n_clusters=6)
+    for trait in result.traits[result.traits["level"].isna()].itertuples():
+        rank = (table[trait.column] < trait.value).mean()
+        word = trait.text.split(f" {trait.column}")[0]
+        expected = "low" if rank < 0.44 else "high" if rank > 0.56 else "mid"
+        assert word.removeprefix("fairly ") == expected
+    assert not result.names.str.contains("often|genre: (?:mostly )?Hip hop").any()
+
+
+def test_address_columns_count_once_and_a_pooled_level_names_nothing(rng):
+    customer = rng.integers(50, size=N)
+    size = rng.choice(2, N)
+    table = pd.DataFrame({part: [f"{part} {c}" for c in customer] for part in ("firm", "street", "town")})
+    table = table.assign(spend=rng.normal(10 * size), deal=np.where(size, "large", "small"))
+    result = segment(table)
+    assert (result.columns.loc[["firm", "street", "town"], "weight"] > 0).sum() <= 1
+    assert "(other)" not in " ".join([*result.names, *result.traits["text"]])
+
+
+def test_a_log_is_put_down_to_heavy_tails_only_where_they_are(rng):
+    tiers = np.array([20, 55, 90])[rng.choice(3, N, p=[0.3, 0.3, 0.4])] * rng.lognormal(0, 0.1, N)
+    table = pd.DataFrame({"charges": tiers, "spend": rng.lognormal(3, 1, N)})
+    result = segment(table, n_clusters=2)
+    assert abs(table["charges"].skew()) < 0.3
+    assert result.columns["transform"].tolist() == ["log", "log"]
+    assert re.findall(r"'(\w+)' is heavy-tailed", all_notes(result)) == ["spend"]
+
+
+def test_monthly_indices_that_only_pair_off_are_no_near_duplicates(rng):
+    month = rng.integers(24, size=N)
+    table = pd.DataFrame({"prices": rng.normal(size=24)[month], "mood": rng.normal(size=24)[month]})
+    notes = all_notes(segment(table.assign(age=rng.normal(40, 9, N)), n_clusters=2))
+    assert "near-duplicate" not in notes and "can be told from" in notes
+
+
+def test_passing_the_shown_weights_back_changes_nothing(export, segmented):
+    shown = segmented.columns.query("role == 'clustered'")["weight"]
+    result = segment(export[0], n_clusters=5, describe="churned")
+    weights = result.columns.loc[shown.index, "weight"]
+    for given in (weights.to_dict(), {"spend": weights["spend"]}):
+        again = segment(export[0], n_clusters=5, describe="churned", feature_weights=given)
+        assert again.labels.equals(result.labels)
+
+
+def test_a_short_table_that_loses_a_column_is_offered_equal_weights(rng):
+    frequency = rng.lognormal(1, 0.7, N)
+    table = pd.DataFrame({"recency": rng.uniform(0, 365, N), "frequency": frequency})
+    table["money"] = frequency * rng.lognormal(3, 0.4, N)
+    result = segment(table, n_clusters=4)
+    assert result.columns.loc["recency", "weight"] == 0
+    assert "feature_weights='equal'" in all_notes(result)
+    equal = segment(table, n_clusters=4, feature_weights="equal")
+    assert equal.columns["weight"].tolist() == [1, 1, 1]
+    assert equal.importance["recency"] > 0.15
+
+
+def test_a_column_named_weight_is_offered_as_the_rows_weights(rng):
+    table = pd.DataFrame({"answer": rng.choice(list("abc"), N), "weight": rng.uniform(0.3, 3, N)})
+    assert "sample_weight='weight'" in all_notes(segment(table, n_clusters=2))
+
+
+def test_each_segments_share_of_a_described_amount():
+    table = pd.DataFrame({"plan": list("aaab"), "spend": [10, 10, 20, 60]})
+    assert segment(table, describe="spend").described["share"].tolist() == [0.4, 0.6]
+
+
+def test_a_declared_ratio_is_reported_as_one(rng):
+    table = pd.DataFrame({"spend": rng.lognormal(3, 1, 50)})
+    assert segment(table, types={"spend": "ratio"}, n_clusters=2).columns.loc["spend", "type"] == "ratio"
+
+
+def test_a_long_question_is_shortened_only_as_far_as_it_stays_clear():
+    seen = "Which of these films have you seen? Please select all that apply.: "
+    ranked = "Please rank the films. Give 1 to your favourite, and 6 to the worst.: "
+    table = pd.DataFrame({f"{seen}Alien": list("ab"), f"{seen}Heat": list("ab"), f"{ranked}Heat": list("ab")})
+    assert short_labels(segment(table)._model.clustered) == [
+        "Alien",
+        "Which of these films have you seen? ... Heat",
+        "Please rank the films. ... Heat",
+    ]
