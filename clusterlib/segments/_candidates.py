@@ -61,8 +61,8 @@ class Contest:
 
     def candidates(self, ks: list[int], say: Callable[[str], object]) -> list[Candidate]:
         """For each k, segments from the columns that go together, and from those that split by themselves."""
-        # Without structure, EM would let the segments melt into one.
-        steps = EM_STEPS if self.evidence.has_structure else 1
+        # EM would undo equal weights. And without structure, it would let the segments melt into one.
+        steps = 1 if "equal" in self.starts else EM_STEPS
         found = []
         for k in ks:
             say(f"trying {k} segments")

@@ -9,6 +9,8 @@ from clusterlib import load_segmentation
 from clusterlib.cli import main
 from clusterlib.segments import report as _report
 
+pytestmark = pytest.mark.usefixtures("in_scratch")
+
 RICH = np.arange(60) % 3 == 0
 TABLE = pd.DataFrame(
     {
@@ -24,11 +26,6 @@ TABLE = pd.DataFrame(
 def rows_of(path):
     with open(path, encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
-
-
-@pytest.fixture(autouse=True)
-def in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def segment(table, *flags, **saving):

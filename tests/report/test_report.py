@@ -1,4 +1,3 @@
-import base64
 import re
 from html.parser import HTMLParser
 
@@ -8,7 +7,6 @@ import pytest
 
 from clusterlib import load_segmentation, segment
 from clusterlib.cli import main
-from clusterlib.segments.report._sections import Report
 
 MARKUP, DOLLARS = "<script>alert(1)</script>", r"_$\frac{$ {{ 7*7 }} *a*"
 RICH = np.arange(90) % 3 == 0
@@ -59,7 +57,7 @@ def test_the_page_says_what_was_found(folder, page):
         "33% 30 rows",
         *model.names,
         *model.rules["rule"],
-        "Share where churned is yes (all rows: 17%, the upright line)",
+        "churned: share that is yes (all rows: 17%, the upright line)",
         "50% 33% to 67%",  # Wilson's interval for 15 of 30
         "right segment for 100% of the rows",
         "1.00 stable",
@@ -71,7 +69,7 @@ def test_the_page_says_what_was_found(folder, page):
 
 
 def test_the_page_needs_nothing_else_and_shows_no_code(folder, page):
-    assert [link[:14] for link in page.links if not link.startswith("#")] == ["data:image/png"] * 2
+    assert page.links == []
     assert not re.search(
         r"https?:|url\(|@import|import pandas|Traceback", (folder / "report.html").read_text("utf-8")
     )
@@ -82,19 +80,33 @@ def test_markup_and_dollar_signs_stay_text(page):
     assert all(text in page.text for text in (MARKUP, DOLLARS, "<b>tier</b>", "$ spend $"))
 
 
-def test_described_dates_numbers_and_gaps():
+def text_of(result, table, folder):
+    result.report(table, folder / "report.html")
+    return Page((folder / "report.html").read_text("utf-8")).text
+
+
+def test_described_dates_amounts_and_missing_values(tmp_path):
     table = TABLE.assign(
-        since=pd.to_datetime(np.where(RICH, "2020-01-01", "2024-01-01")), debt=np.where(RICH, np.nan, -5.0)
+        since=pd.to_datetime(np.where(RICH, "2020-01-01", "2024-01-01")),
+        debt=np.where(RICH, np.nan, -5.0),
+        paid=np.where(RICH, 60, 10),
+        shop=["金卡", "north", "south"] * 30,
     )
-    table["shop"] = ["<i>", "north", "south"] * 30
-    result = segment(table, n_clusters=2, describe=["since", "debt", "shop"])
-    text = Page(Report(result, result.prepare(table)).described().data).text
-    assert all(phrase in text for phrase in ("Average since", "2020-01-01", "-5 to -5", "no values"))
-    assert "<i> 0% 0% to 6.0% 100% 89% to 100% 33%" in text
+    result = segment(table, n_clusters=2, describe=["since", "debt", "paid", "shop"])
+    text = text_of(result, table, tmp_path)
+    for phrase in (
+        "since: mean",
+        "2020-01-01",
+        "-5 to -5",
+        "no values",
+        "33% of the rows bring 75% of all paid",
+        "share that is 金卡 0% 0% to 6% 100% 89% to 100% 33%",
+    ):
+        assert phrase in text
 
 
-def test_letters_that_matplotlib_lacks_are_left_to_the_browser(recwarn):
-    table = TABLE.replace(MARKUP, "金卡")
-    result = segment(table, n_clusters=2)
-    (link,) = Page(Report(result, result.prepare(table)).profile().data).links
-    assert ">金卡<" in base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")).decode()
+def test_a_report_on_another_table_says_so_and_counts_that_table(tmp_path):
+    result = segment(TABLE, n_clusters=2)
+    text = text_of(result, TABLE[~RICH].head(20), tmp_path)
+    assert "found on another table, of 90 rows" in text
+    assert "100% 20 rows" in text and "0% 0 rows" in text

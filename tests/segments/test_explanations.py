@@ -114,7 +114,9 @@ def test_a_declared_ratio_is_reported_as_one(rng):
 def test_a_long_question_is_shortened_only_as_far_as_it_stays_clear():
     seen = "Which of these films have you seen? Please select all that apply.: "
     ranked = "Please rank the films. Give 1 to your favourite, and 6 to the worst.: "
-    table = pd.DataFrame({f"{seen}Alien": list("ab"), f"{seen}Heat": list("ab"), f"{ranked}Heat": list("ab")})
+    table = pd.DataFrame(
+        {f"{seen}Alien": list("aabb"), f"{seen}Heat": list("aabb"), f"{ranked}Heat": list("aabb")}
+    )
     assert short_labels(segment(table)._model.clustered) == [
         "Alien",
         "Which of these films have you seen? ... Heat",

@@ -1,4 +1,4 @@
-"""The saved model. model_format_1.json is never regenerated: every later release must open it."""
+"""The saved model. The samples beside this file are never regenerated: every later release must open them."""
 
 import json
 from pathlib import Path
@@ -16,7 +16,7 @@ ROWS = SAMPLE.with_suffix(".csv")
 def assert_whole(loaded, fitted):
     for name in ("n_clusters", "structure", "reason", "notes", "runner_up", "reading"):
         assert getattr(loaded, name) == getattr(fitted, name)
-    for name in ("traits", "described", "candidates", "columns", "profile", "rules"):
+    for name in ("traits", "described", "candidates", "columns", "profile", "rules", "borders", "splits"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
     for name in ("names", "sizes", "importance", "stability"):
         pd.testing.assert_series_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
@@ -66,6 +66,53 @@ def test_format_1_still_opens():
     rows, model = pd.read_csv(ROWS, dtype=str), load_segmentation(SAMPLE)
     assert model.predict(rows, warn=False).tolist() == rows["segment"].astype(int).tolist()
     assert (model.n_clusters, model.structure, len(model.described)) == (3, "strong", 3)
+
+
+def test_format_1_says_what_it_lacks_and_does_the_rest(tmp_path):
+    rows = pd.read_csv(ROWS, dtype=str)
+    model = load_segmentation(SAMPLE)
+    with pytest.raises(ValueError, match="format 1, which lacks the fitted table's distributions"):
+        model.drift(rows)
+    model.merge(rows, [1, 2]).rename({0: "Most"}).save(tmp_path / "merged.json")
+    merged = load_segmentation(tmp_path / "merged.json")
+    assert merged.names[0] == "Most" and merged.stability.isna().sum() == 1
+    assert any("Format 1 lacks the resamples" in note for note in merged.notes)
+    model.report(rows, tmp_path / "report.html")
+    assert "not measured" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_format_2_still_opens(tmp_path):
+    """The sample has row weights, ticks, a scale, a code for missing, a merge and a name."""
+    sample = SAMPLE.with_name("model_format_2.json")
+    rows = pd.read_csv(sample.with_suffix(".csv"), dtype=str)
+    model = load_segmentation(sample)
+    assert model.predict(rows).tolist() == rows["segment"].astype(int).tolist() == model.labels.tolist()
+    assert model.drift(rows)["psi"].max() < 1e-9
+    assert model.names[0] == "Loyal"
+    assert model.sizes.sum() == pytest.approx(rows["weight"].astype(float).sum())
+    model.save(tmp_path / "again.json")
+    assert_whole(load_segmentation(tmp_path / "again.json"), model)
+
+
+def test_a_model_whose_letters_were_taken_apart_matches_both_forms(tmp_path):
+    """Some versions of pyarrow did that to the levels that format 1 saved."""
+    document = json.loads(SAMPLE.read_text(encoding="utf-8"))
+    levels = named(document, "plan")["levels"]
+    rows = pd.read_csv(ROWS, dtype=str)
+    is_first = rows["plan"].str.strip().str.lower() == levels[0].lower()
+    levels[0] = "Ko\u0308ln"
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    model = load_segmentation(tmp_path / "model.json")
+    for spelling in ("K\u00f6ln", "Ko\u0308ln"):
+        read = model.prepare(rows.assign(plan=rows["plan"].mask(is_first, spelling)))
+        assert is_first.any() and (read["plan"] == levels[0]).equals(is_first)
+
+
+def test_dates_at_the_end_of_time(tmp_path):
+    table = pd.DataFrame({"until": ["9999-12-31"] * 20 + [f"2024-01-{day:02}" for day in range(1, 21)]})
+    fitted = segment(table, n_clusters=2)
+    fitted.save(tmp_path / "model.json")
+    assert_whole(load_segmentation(tmp_path / "model.json"), fitted)
 
 
 def test_format_1_means_what_the_docs_say():
