@@ -65,6 +65,8 @@ def cell_text(cell: Any) -> str:
 
 def clean(texts: pa.Array) -> pa.Array:
     """Drop what nobody sees in a spreadsheet: stray spaces, and the guards in ="01234" and '01234."""
+    if matches(texts, r"[-\d.]*").all():  # saves much in a table of thousands of columns
+        return texts
     texts = pc.utf8_trim(texts, SPACES)
     if pc.any(pc.match_substring(texts, "_x000D_")).as_py():  # a workbook's spelling of a carriage return
         texts = pc.utf8_trim(pc.replace_substring_regex(texts, "_x000D_\n?", "\n"), SPACES)

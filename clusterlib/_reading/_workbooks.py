@@ -81,7 +81,7 @@ def _dense_grid(path: Path, book: CalamineWorkbook, title: str) -> pd.DataFrame:
     cells[cells == ""] = None
     top, left = sheet.start or (0, 0)
     rows = range(top + 1, top + 1 + sheet.height)
-    return pd.DataFrame(cells, rows, range(left, left + sheet.width), dtype=object)
+    return pd.DataFrame(cells, rows, range(left, left + sheet.width), dtype=object, copy=False)
 
 
 def _sparse_grid(path: Path, title: str) -> pd.DataFrame:
