@@ -17,8 +17,7 @@ beyond: $(READY)
 
 # A file stays in one process, since a notebook's cells depend on each other.
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(NBVAL) --ignore-glob='clusterlib/*.ipynb' \
-		notebooks tests clusterlib
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(NBVAL) notebooks tests clusterlib
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/00_start_here.ipynb

@@ -16,6 +16,7 @@ class Coded:
     values: np.ndarray  # (columns, rows): standard scores with NaN where missing, or a category's codes
     n_codes: np.ndarray  # (columns,): 0 for a number
     silent: np.ndarray  # (columns, rows): whether a cell says nothing, being missing or never seen
+    is_box: np.ndarray  # (columns,)
 
     @classmethod
     def of(cls, fields: list[Field], table: pd.DataFrame, frame: pd.DataFrame) -> "Coded":
@@ -27,7 +28,8 @@ class Coded:
             silent[j] = frame[field.source].isna() if field.tick else table[field.name].isna()
             if field.is_category and field.rare == ():
                 silent[j] |= values[j] == len(field.levels)
-        return cls(values, np.array([field.n_codes for field in fields]), silent)
+        n_codes = np.array([field.n_codes for field in fields])
+        return cls(values, n_codes, silent, np.array([field.is_box for field in fields]))
 
     @property
     def n_rows(self) -> int:
@@ -37,11 +39,15 @@ class Coded:
     def is_category(self) -> np.ndarray:
         return self.n_codes > 0
 
+    def blank(self, columns: list[int] | slice = slice(None)) -> np.ndarray:
+        """The rows that say nothing in these columns. Among tick boxes alone, no tick is an answer."""
+        return np.asarray(self.silent[columns].all(axis=0) & ~self.is_box[columns].all())
+
     def rows(self, which: np.ndarray | slice) -> "Coded":
-        return Coded(self.values[:, which], self.n_codes, self.silent[:, which])
+        return Coded(self.values[:, which], self.n_codes, self.silent[:, which], self.is_box)
 
     def columns(self, which: np.ndarray) -> "Coded":
-        return Coded(self.values[which], self.n_codes[which], self.silent[which])
+        return Coded(self.values[which], self.n_codes[which], self.silent[which], self.is_box[which])
 
     def column_order(self, names: list[str]) -> np.ndarray:
         """The columns, sorted by a hash of the values that each holds, and then by name."""

@@ -86,6 +86,11 @@ class Field:
         return self.is_category or self.column.kind == "ordinal"
 
     @property
+    def is_box(self) -> bool:
+        """Whether it holds one mark or nothing, as a tick box does."""
+        return not self.tick.separator if self.tick else self.is_category and len(self.levels) == 1
+
+    @property
     def n_codes(self) -> int:
         """A category's levels, then OTHER, then missing. A number has none."""
         return len(self.levels) + 2 if self.is_category else 0

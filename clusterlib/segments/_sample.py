@@ -24,7 +24,7 @@ def draw(coded: Coded, row_weights: np.ndarray, seed: int) -> Sample:
     Heavy rows are the likelier to be drawn, by priority sampling (Duffield, Lund and Thorup, 2007).
     """
     rows = coded.row_order(row_weights)
-    counts = (row_weights > 0) & ~coded.silent.all(axis=0)
+    counts = (row_weights > 0) & ~coded.blank()
     rows = rows[counts[rows]]
     weights = row_weights[rows] / row_weights.max()
     rng = np.random.default_rng(seed)

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_TYPE_NAMES = {"f": "float", "i": "integer", "u": "integer", "b": "boolean"}
-_DTYPES = {"float": float, "integer": int, "boolean": bool, "text": str, "any": object}
+_TYPE_NAMES = {"f": "float", "i": "integer", "u": "integer", "b": "boolean", "M": "date", "m": "duration"}
+_DTYPES: dict[str, Any] = {"float": float, "integer": int, "boolean": bool, "text": str, "any": object}
+_DTYPES |= {"date": "datetime64[us]", "duration": "timedelta64[us]"}
 
 
 def to_table(table: pd.DataFrame | pd.Series, indexed: bool) -> dict[str, Any]:

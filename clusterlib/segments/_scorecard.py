@@ -38,7 +38,7 @@ class Scorecard:
 
     def blank(self, coded: Coded) -> np.ndarray:
         """The rows that give nothing to go on."""
-        return np.asarray(coded.silent[self.columns].all(axis=0))
+        return coded.blank(self.columns)
 
     def component_costs(self, coded: Coded) -> np.ndarray:
         """(rows, components). Added column by column, so that no row's costs depend on the rows beside it."""

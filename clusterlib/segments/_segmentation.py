@@ -237,7 +237,7 @@ class Segmentation:
             remedy = Remedy("sample_weight", "COLUMN", "To name a column of weights")
             raise InputError(f"the rows need their weights, but {lack}.", column, (remedy,))
         rows = replace(rows, row_weights=read_row_weights(sample_weight, rows.frame))
-        if not (rows.weights * ~rows.coded.silent.all(axis=0)).any():
+        if not (rows.weights * ~rows.coded.blank()).any():
             raise ValueError("no row has a value in any column that the segments go by")
         return rows
 

@@ -92,7 +92,8 @@ def _layers(model: Model, reading: Rules, dialect: str) -> tuple[list[Layer], No
         costs[f"cost_{component}"] = reduce(lambda total, term: exp.Add(this=total, expression=term), terms)
 
     choices: list[tuple[Node, Node]] = []
-    if scorecard.fallback is not None:
+    are_boxes = all(model.clustered[j].is_box for j in scorecard.columns)
+    if scorecard.fallback is not None and not are_boxes:
         choices.append((_helper("is_blank").eq(1), _whole(scorecard.fallback)))
     k = len(scorecard.base)
     for component in range(k - 1):

@@ -36,7 +36,7 @@ MOMENTS = [dt.datetime(1, 1, 1), dt.datetime(9999, 12, 31), dt.datetime(1600, 2,
 KINDS = [
     (pa.int64(), st.integers(-(2**63) + 1, 2**63 - 1), int),
     (pa.int64(), st.integers(-5, 500), int),
-    (pa.float64(), st.floats(-1e12, 1e12, width=32), float),
+    (pa.float64(), st.floats(-1e12, 1e12), float),
     (pa.bool_(), st.booleans(), lambda text: text == "True"),
     (pa.string(), st.sampled_from(TEXTS), lambda text: text.replace("'=", "=")),
     (pa.date32(), st.dates(), dt.date.fromisoformat),

@@ -84,6 +84,13 @@ def test_each_ticked_option_becomes_a_column(separator, tmp_path):
         assert loaded.predict(new).tolist() == [result.labels[groups == g].iloc[0] for g in (0, 1)]
 
 
+def test_among_tick_boxes_no_tick_is_an_answer():
+    table = pd.DataFrame({box: ["x"] * 30 + [None] * 20 for box in ("radio", "podcasts")})
+    result = segment(table)
+    assert result.labels.tolist() == [0] * 30 + [1] * 20
+    assert result.check(table) == []
+
+
 def test_a_comma_inside_a_label_is_no_list():
     places = ["Austin, TX", "Dallas, TX", "Reno, NV", "Yes, often", "No, never"] * 20
     assert segment(pd.DataFrame({"place": places}), n_clusters=2).columns.index.tolist() == ["place"]

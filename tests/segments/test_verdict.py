@@ -106,7 +106,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(n_rows):
 
 def test_a_close_call_is_said_and_a_clear_one_is_not(segmented):
     assert not any("close call" in note for note in segmented.notes)
-    close = segment(continuum(0), n_clusters=(3, 4))
+    close = segment(continuum(0)[:, :4], n_clusters=(2, 3))
     assert np.ptp(close.candidates["score"]) < 0.1
     assert any(f"close call: {close.runner_up} would" in note for note in close.notes)
 
