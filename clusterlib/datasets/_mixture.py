@@ -58,7 +58,7 @@ class Mixture:
         codes = np.zeros(dice.picks.shape, dtype=np.intp)
         for border in np.moveaxis(borders, 2, 0):
             codes += dice.picks >= border[dice.clusters]
-        for j in range(1, codes.shape[1]):
+        for j in range(1, dice.copies.shape[1]):
             codes[:, j] = np.where(dice.copies[:, j], codes[:, j - 1], codes[:, j])
         return numbers, codes
 

@@ -59,7 +59,7 @@ def gamma_curves(
 
 
 def _seven_candidates() -> dict[str, Any]:
-    plain = {"n_init": STARTS, "refine": False}
+    plain: dict[str, Any] = {"n_init": STARTS, "refine": False}
     return {
         "k-means, 1-of-K": KMeans(gamma=ONE_OF_K, **plain),
         "k-means, automatic gamma": KMeans(gamma="auto", **plain),

@@ -52,7 +52,7 @@ def simulation_design(*, replicates: int = 2) -> pd.DataFrame:
     for scenario, broken in SCENARIOS.items():
         factors = FACTORS | HELD_IN_SCENARIOS if broken else FACTORS
         for values in product(*factors.values()):
-            cell = dict(zip(factors, values, strict=True))
+            cell: dict[str, Any] = dict(zip(factors, values, strict=True))
             if cell["n_categorical"] < N_COLUMNS or cell["signal"] == "categories":
                 cells.append({"scenario": scenario} | cell)
     design = pd.DataFrame(cells * check_count("replicates", replicates))

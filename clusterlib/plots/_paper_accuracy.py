@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -134,7 +135,7 @@ def _crowding_in_words(shares: pd.DataFrame) -> str:
 
 def _count_table(ax: Axes, table: pd.DataFrame, colour: dict[str, str]) -> None:
     """The paper's own form: the intervals, and a column of counts for each algorithm."""
-    cell = {"ha": "right", "va": "center", "fontsize": 9}
+    cell: dict[str, Any] = {"ha": "right", "va": "center", "fontsize": 9}
     ax.text(0.9, -1, "accuracy (%)", **cell)
     for row, interval in enumerate(table["interval"]):
         ax.text(0.9, row, interval, **cell)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -32,7 +33,7 @@ OUTCOMES = {
     "unclear": "unclear",
 }
 CURVES_ACROSS = 3
-CHOOSERS = {
+CHOOSERS: dict[str, dict[str, Any]] = {
     "at random": {"marker": "x", "color": GREY, "s": 25, "lw": 1},
     "with labels": {"marker": "|", "color": INK, "s": 130},
     "silhouette": {"marker": "s", "color": CLUSTER_COLOURS[1], "s": 55},
@@ -142,7 +143,14 @@ def _curve(ax: Axes, curves: pd.DataFrame, algorithm: str) -> None:
     ax.fill_between(fixed.index, fixed["min"], fixed["max"], color=colour, alpha=0.2, lw=0)
     ax.plot(fixed["mean"], marker="o", markersize=3, color=colour, label=algorithm)
     automatic = curves[curves["automatic"]]
-    star = {"marker": "*", "s": 130, "color": colour, "edgecolor": "white", "lw": 0.5, "zorder": 3}
+    star: dict[str, Any] = {
+        "marker": "*",
+        "s": 130,
+        "color": colour,
+        "edgecolor": "white",
+        "lw": 0.5,
+        "zorder": 3,
+    }
     ax.scatter(automatic["gamma"].mean(), 100 * automatic["accuracy"].mean(), **star)
 
 

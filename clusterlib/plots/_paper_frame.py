@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,7 +16,7 @@ from ._theme import ALGORITHM_COLOURS, INK
 NOTE_COLOUR = "#595959"
 TITLE_LETTERS = 9.6  # to the inch
 NOTE_LETTERS = 16.5
-BASELINE = {"color": INK, "lw": 0.9, "ls": (0, (4, 3))}
+BASELINE: dict[str, Any] = {"color": INK, "lw": 0.9, "ls": (0, (4, 3))}
 BASELINE_NAME = "always answering the largest class"
 _VARIANTS = {"k-means, automatic gamma": "#56B4E9"}
 _SPARE_COLOURS = ("#999933", "#882255", "#44AA99", "#DDCC77", "#000000")

@@ -109,8 +109,9 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
                 Rectangle((column - 0.46, row - 0.42), 0.92, 0.84, facecolor=shade(darkness), **frame)
             )
             text = f"{loss.value:z.1f} \N{PLUS-MINUS SIGN} {loss.high - loss.value:.1f}"
-            font = {"color": "white" if darkness > 0.6 else INK, "weight": "bold" if is_framed else "normal"}
-            ax.text(column, row, text, ha="center", va="center", fontsize=9, **font)
+            ink = "white" if darkness > 0.6 else INK
+            weight = "bold" if is_framed else "normal"
+            ax.text(column, row, text, ha="center", va="center", fontsize=9, color=ink, weight=weight)
         unclustered = (own["bayes"] - own["baseline"]).mean()
         ax.text(len(methods), row, f"{unclustered:.0f}", ha="center", va="center", fontsize=9, color=GREY)
     headings = [textwrap.fill(literal(name), 15) for name in [*methods, "largest class alone"]]
@@ -127,8 +128,8 @@ def what_to_use(results: pd.DataFrame, situations: Mapping[str, str]) -> Figure:
     )
     note = (
         f"Accuracy in {LOST}, with the 95% margin; lower is better. Framed: from the row's best method down "
-        f"to the last that is within {AS_GOOD_POINTS} point of it, or not clearly behind it on the same tables. "
-        "Made-up tables, with k known. "
+        f"to the last that is within {AS_GOOD_POINTS} point of it, or not clearly behind it "
+        "on the same tables. Made-up tables, with k known. "
         "Unless a row says otherwise, they are drawn from the model that latent classes assume."
     )
     return finish(figure, title, note, [])

@@ -64,7 +64,7 @@ def sweep(
         axes = list(grid[0])
         figure.suptitle(literal(title or f"The measures at each value of {across}"), x=0.01, ha="left")
     else:
-        figure = ax.figure.figure  # type: ignore[assignment]
+        figure = ax.figure.figure
         axes = [ax]
         ax.set_title(literal(title or ""))
 

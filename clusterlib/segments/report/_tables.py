@@ -45,7 +45,7 @@ def profile_rows(result: "Segmentation", rows: Labelled, names: Iterable[Hashabl
     """Each number's median, and the share of each category's most telling levels."""
     fields = {field.name: field for field in rows.clustered}
     groups = [(rows.labels == segment) & (rows.weights > 0) for segment in result.names.index]
-    lines = []
+    lines: list[Row] = []
     for name in names:
         field = fields[name]
         numbers = field.numbers(rows.table[name])
