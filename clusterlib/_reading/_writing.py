@@ -70,7 +70,10 @@ def _texts(column: pd.Series, decimal: str | None) -> pa.Array:
         needs_comma = decimal == "," and isinstance(cell, float | Decimal)
         return cell_text(cell).replace(".", ",") if needs_comma else cell_text(cell)
 
-    return as_arrow(column.astype(object).map(written, na_action="ignore")).fill_null("")
+    is_missing = column.isna()
+    return as_arrow(
+        ["" if missing else written(cell) for cell, missing in zip(column, is_missing, strict=True)]
+    )
 
 
 def _number_texts(numbers: pa.Array) -> pa.Array:

@@ -68,8 +68,8 @@ def segment(
     >>> result = segment(table)
     >>> result
     2 segments of 50 rows; structure: strong
-      0  60%  plan: basic, low spend
-      1  40%  plan: Gold, high spend
+      0  60%  low spend, plan: basic
+      1  40%  high spend
     >>> result.predict(pd.DataFrame({"spend": ["$480"], "plan": ["gold "]})).tolist()
     [1]
     """

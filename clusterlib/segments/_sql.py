@@ -23,6 +23,7 @@ STAR_EXCEPT = ("duckdb", "bigquery", "snowflake", "databricks", "clickhouse")
 HELPER = "_segment_"  # the start of each helper column's name
 EPOCH_JULIAN_DAY = 2440587.5
 SECONDS_A_DAY = 86_400
+_DTYPE_KINDS = {"date": "M", "duration": "m", None: "f"}
 _BOOLEANS = {"True": ["true", "1", "1.0"], "False": ["false", "0", "0.0"]}
 
 Node = Any  # sqlglot's base class goes by different names in its versions
@@ -119,7 +120,7 @@ def _number_in(source: Node, field: Field, rule: dict[str, Any], dialect: str) -
     elif clock == "duration" and dialect != "sqlite":  # which has no such type, and holds seconds
         source = exp.Extract(this=exp.var("EPOCH"), expression=source)
     number: Node = exp.cast(source, "DOUBLE")
-    values = code_values(rule.get("codes", []), {"date": "M", "duration": "m", None: "f"}[clock])
+    values = code_values(rule.get("codes", []), _DTYPE_KINDS[clock], rule.get("decimal"))
     codes = [_real(code) for code in field.numbers(pd.Series(values)) if not np.isnan(code)]
     if dialect in ("duckdb", "postgres"):  # where a float may be NaN
         codes.append(exp.cast(exp.Literal.string("NaN"), "DOUBLE"))

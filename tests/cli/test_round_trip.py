@@ -33,6 +33,7 @@ NAMES = [
 ]
 TEXTS = ["Köln", "a,b", 'q"r', "x\ny", "007", "金卡", "it's", "plain", "=A1"]
 MOMENTS = [dt.datetime(1, 1, 1), dt.datetime(9999, 12, 31), dt.datetime(1600, 2, 29, 12)]
+DURATIONS = st.timedeltas(dt.timedelta(-900), dt.timedelta(9000))
 KINDS = [
     (pa.int64(), st.integers(-(2**63) + 1, 2**63 - 1), int),
     (pa.int64(), st.integers(-5, 500), int),
@@ -41,7 +42,8 @@ KINDS = [
     (pa.string(), st.sampled_from(TEXTS), lambda text: text.replace("'=", "=")),
     (pa.date32(), st.dates(), dt.date.fromisoformat),
     (pa.timestamp("us"), st.sampled_from(MOMENTS) | st.datetimes(), dt.datetime.fromisoformat),
-    (pa.duration("us"), st.timedeltas(dt.timedelta(-900), dt.timedelta(9000)), pd.Timedelta),
+    # A negative duration would start a formula, so it is written after a quotation mark.
+    (pa.duration("us"), DURATIONS, lambda text: pd.Timedelta(text.removeprefix("'"))),
 ]
 
 
