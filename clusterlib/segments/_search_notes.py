@@ -121,8 +121,8 @@ def _duplicates(prepared: Prepared, found: Found) -> list[Note]:
     are_alike = np.triu(evidence.dependence.alike > NEAR_DUPLICATE) & np.outer(counted, counted)
     pairs = []
     for pair in np.argwhere(are_alike & evidence.dependence.found)[: LISTED * LISTED_COPIES]:
-        one, other = (pd.Series(values) for values in coded.values[pair])
-        if coded.is_category[pair].any() or abs(one.corr(other, method="spearman")) > SAME_DIRECTION:
+        correlation = pd.DataFrame(coded.values[pair].T).corr(method="spearman").iloc[0, 1]
+        if coded.is_category[pair].any() or abs(correlation) > SAME_DIRECTION:
             pairs.append(sorted(found.searched[pair]))
     if not pairs:
         return []
