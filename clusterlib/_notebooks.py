@@ -1,6 +1,5 @@
 """Finding the packaged notebooks, and running one under papermill."""
 
-import os
 import signal
 import sys
 import threading
@@ -28,19 +27,14 @@ class NotebookError(ValueError):
         self.reason = reason
 
 
-def _this_python(notebook: Path) -> type[AsyncKernelManager]:
+def _this_python() -> type[AsyncKernelManager]:
     """Installed kernels are ignored: the user's "python3" may be an environment without clusterlib."""
-    # A notebook imports modules that lie beside it, whichever folder it runs in.
-    path = os.pathsep.join(filter(None, [str(notebook.resolve().parent), os.environ.get("PYTHONPATH")]))
     spec = KernelSpec(
         # The kernel logs the interrupt of an orderly shutdown as an error. A cell's errors come another way.
         argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"],
         language="python",
-        env={
-            "PYTHONPATH": path.replace("$", "$$"),  # Jupyter reads these values as templates
-            # Any other backend in the user's environment would keep the pictures out of the outputs.
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        },
+        # Any other backend in the user's environment would keep the pictures out of the outputs.
+        env={"MPLBACKEND": "module://matplotlib_inline.backend_inline"},
     )
     return type("ThisPython", (AsyncKernelManager,), {"kernel_spec": spec})
 
@@ -48,11 +42,6 @@ def _this_python(notebook: Path) -> type[AsyncKernelManager]:
 def list_notebooks() -> list[Path]:
     """The numbered notebooks, in order."""
     return sorted(packaged("notebooks").glob("[0-9][0-9]_*.ipynb"))
-
-
-def list_modules() -> list[Path]:
-    """The Python files that notebooks import from beside them."""
-    return sorted(packaged("notebooks").glob("*.py"))
 
 
 def find_notebook(number: str) -> Path:
@@ -104,7 +93,7 @@ def run_notebook(
                 parameters=dict(parameters),
                 cwd=str(cwd),
                 kernel_name="python3",
-                kernel_manager_class=_this_python(notebook),
+                kernel_manager_class=_this_python(),
                 execution_timeout=CELL_TIMEOUT,
                 request_save_on_cell_execute=False,
                 progress_bar=progress and {"disable": None, "leave": False, "desc": notebook.stem},

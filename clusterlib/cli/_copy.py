@@ -21,14 +21,14 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _copy_notebooks(arguments: argparse.Namespace) -> None:
-    from .._notebooks import list_modules, list_notebooks
+    from .._notebooks import list_notebooks
     from .._output import whole_files
 
     folder = arguments.folder.expanduser()
     contents = {}
-    for path in [*list_notebooks(), *list_modules()]:
+    for path in list_notebooks():
         content = path.read_bytes()
-        if arguments.student and path.suffix == ".ipynb":
+        if arguments.student:
             content = without_solutions(content)
         contents[folder / path.name] = content
     new = [path for path in contents if not (path.exists() or path.is_symlink())]

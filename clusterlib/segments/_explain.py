@@ -1,6 +1,7 @@
 """Step 4: each segment's name, traits, profile and rules. It needs nothing from the search."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -22,6 +23,8 @@ TRAIT_COLUMNS = ["segment", "column", "level", "value", "overall", "text"]
 RULE_COLUMNS = 30  # the most telling ones
 NAME_LENGTH = 70  # characters; a second trait is added only within it
 FAINT = 0.25  # of the first trait's evidence; a fainter one would lengthen a name and say little
+
+Wording = Callable[[Trait, int], Words]  # a trait of a segment, in words
 
 
 @dataclass
@@ -57,23 +60,13 @@ def explain(rows: Labelled, scorecard: Scorecard) -> Explanation:
     for segment, neighbour in enumerate(neighbours):
         chosen, contrast = comparison.choose(segment, neighbour)
         for trait in chosen:
-            own = words(trait, segment, neighbour if trait == contrast and k > 2 else None)
+            # Of two segments, the whole table already shows what the other is like.
+            shows_neighbour = trait == contrast and k > 2
+            own = words(trait, segment, neighbour if shows_neighbour else None)
             lines.append((segment, fields[trait.field].name, own.level, own.value, own.overall, own.text))
-        evidence = comparison.against(segment, np.ones(k, bool))
-        naming = [t for t in chosen[:2] if evidence.get(t, 0) >= FAINT * evidence.get(chosen[0], 0)]
-        if sum(len(words(trait, segment).short) for trait in naming) > NAME_LENGTH:
-            naming = naming[:1]
-        phrases.append({trait.field: words(trait, segment).short for trait in naming})
-
-    # Where one name says nothing that another does not, both get what tells their segments apart.
-    for pair in combinations(range(k), 2):
-        one, other = (set(phrases[segment].values()) for segment in pair)
-        if one <= other or other <= one:
-            contrasts = [list(comparison.against(segment, np.isin(range(k), pair)))[:1] for segment in pair]
-            told = [(s, t, words(t, s)) for s, best in zip(pair, contrasts, strict=True) for t in best]
-            are_alike = len({own.short for _, _, own in told}) == 1
-            for segment, trait, own in told:
-                phrases[segment][trait.field] = own.exact if are_alike else own.short
+        phrases.append(_name_parts(comparison, segment, chosen, words))
+    _tell_apart(phrases, comparison, words)
+    names = _distinct([", ".join(parts.values()) for parts in phrases])
 
     importance = _importance(comparison, sample)
     counted = coded.row_order(rows.weights)
@@ -82,15 +75,38 @@ def explain(rows: Labelled, scorecard: Scorecard) -> Explanation:
     weights = None if rows.row_weights is None else rows.row_weights[counted]
     leading = table.columns.get_indexer(importance.index[importance > 0][:RULE_COLUMNS])
     return Explanation(
-        names=pd.Series(_distinct([", ".join(own.values()) for own in phrases]), name="name").rename_axis(
-            "segment"
-        ),
+        names=pd.Series(names, name="name").rename_axis("segment"),
         traits=pd.DataFrame(lines, columns=TRAIT_COLUMNS, dtype=object).astype({"segment": int, "text": str}),
         importance=importance,
         described=describe_outcomes(rows, k),
         profile=profile(table, rows.labels[counted], types=_types(rows), sample_weight=weights),
         rules=rules(table.iloc[:, leading], rows.labels[counted]),
     )
+
+
+def _name_parts(comparison: Traits, segment: int, chosen: list[Trait], words: Wording) -> dict[int, str]:
+    """A segment's first trait and, if it is strong and short enough, its second: each by its field."""
+    evidence = comparison.against(segment, np.ones(comparison.k, bool))
+    naming = [trait for trait in chosen[:2] if evidence.get(trait, 0) >= FAINT * evidence.get(chosen[0], 0)]
+    if sum(len(words(trait, segment).short) for trait in naming) > NAME_LENGTH:
+        naming = naming[:1]
+    return {trait.field: words(trait, segment).short for trait in naming}
+
+
+def _tell_apart(phrases: list[dict[int, str]], comparison: Traits, words: Wording) -> None:
+    """Where one name says nothing that another does not, add to both what tells their segments apart."""
+    for pair in combinations(range(comparison.k), 2):
+        one, other = (set(phrases[segment].values()) for segment in pair)
+        if not (one <= other or other <= one):
+            continue
+        in_pair = np.isin(range(comparison.k), pair)
+        additions = {}
+        for segment in pair:
+            for best in list(comparison.against(segment, in_pair))[:1]:
+                additions[segment, best.field] = words(best, segment)
+        are_alike = len({own.short for own in additions.values()}) == 1
+        for (segment, field), own in additions.items():
+            phrases[segment][field] = own.exact if are_alike else own.short
 
 
 def _types(rows: Labelled) -> dict:

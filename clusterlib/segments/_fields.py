@@ -14,6 +14,7 @@ from .._table import Column
 
 OTHER = "(other)"
 MISSING = "(missing)"
+WORKBOOK_RETURN = "_x000D_"  # how a workbook spells a carriage return
 TICK_LEVELS = ("no", "yes")
 
 
@@ -98,6 +99,8 @@ class Field:
     def key(self, text: str) -> str:
         """What two spellings of one level have in common."""
         text = unicodedata.normalize("NFC", text)
+        if WORKBOOK_RETURN in text:  # format 1 kept it in its levels
+            text = level_text(text.replace(WORKBOOK_RETURN, " "))
         if self.column.kind == "ordinal" and not self.exact:
             text = text.removeprefix("+")  # a spreadsheet saves the answer +2 as 2
         return text if self.exact else text.casefold()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,26 +44,30 @@ class Found:
     is_widened: bool
 
 
+class Screened(NamedTuple):
+    evidence: Evidence
+    searched: np.ndarray  # the positions of the fields that count
+    copies: dict[int, Copy]
+    has_structure: bool
+
+
 def find(prepared: Prepared, ks: list[int], min_share: float | None, seed: int, say: Say) -> Found:
     """A weight that is passed back as it was shown changes nothing, although it alters the other bases."""
     say("weighing the columns")
     given = {j: weight for j, weight in prepared.given_weights.items() if weight > 0}
     if given:
         screened = _screen(prepared, set(), seed)
-        evidence, searched, _, _ = screened
-        for basis, weights in evidence.starts.items():
-            if given.items() <= dict(zip(searched.tolist(), weights.tolist(), strict=True)).items():
+        for basis, weights in screened.evidence.starts.items():
+            shown = dict(zip(screened.searched.tolist(), weights.tolist(), strict=True))
+            if all(shown.get(j) == weight for j, weight in given.items()):
                 found = _search(prepared, screened, {}, ks, min_share, seed, say)
                 if found.chosen.basis == basis:
                     return found
     return _search(prepared, _screen(prepared, set(given), seed), given, ks, min_share, seed, say)
 
 
-Screened = tuple[Evidence, np.ndarray, dict[int, Copy], bool]
-
-
 def _screen(prepared: Prepared, given: set[int], seed: int) -> Screened:
-    """The evidence on the fields that count, their positions, the copies, and whether there is structure.
+    """The evidence on the fields that count.
 
     It is gathered again without the fields of weight 0, so that those have no say at all.
     """
@@ -83,7 +88,7 @@ def _screen(prepared: Prepared, given: set[int], seed: int) -> Screened:
         copies[int(searched[j])] = copy._replace(original=int(searched[copy.original]))
     counts = first.used | np.isin(searched, list(given))
     evidence = first if counts.all() else evidence_on(searched[counts])
-    return evidence, searched[counts], copies, first.has_structure
+    return Screened(evidence, searched[counts], copies, first.has_structure)
 
 
 def _search(

@@ -254,17 +254,8 @@ class Segmentation:
         self, X: Any, groups: list[Iterable[int]], sample_weight: Any
     ) -> tuple["Segmentation", np.ndarray]:
         """The merged segmentation, and the new number of each old segment."""
-        joined = np.arange(self.n_clusters)
-        notes = [note for note in self._notes() if note not in self._verdict_notes()]
-        for group in groups:
-            members = (
-                sorted({self._check_segment(segment) for segment in group}) if np.iterable(group) else []
-            )
-            if len(members) < 2:
-                raise ValueError(f"a merge needs two or more different segments, as in [3, 4], not {group!r}")
-            joined[np.isin(joined, joined[members])] = joined[members].min()
-            notes.append(Note(f"Merged into one segment: {'; '.join(self.names[members])}."))
-        joined = np.unique(joined, return_inverse=True)[1]
+        joined, merge_notes = self._joined(groups)
+        notes = [note for note in self._notes() if note not in self._verdict_notes()] + merge_notes
         k = joined.max() + 1
         if k < 2:
             raise ValueError("merging all the segments would leave only one; merge fewer")
@@ -311,6 +302,20 @@ class Segmentation:
             _row_weights=rows.row_weights,
         )
         return merged, numbers
+
+    def _joined(self, groups: list[Iterable[int]]) -> tuple[np.ndarray, list[Note]]:
+        """A number from 0 for each segment, which those of one group share, and a note on each group."""
+        joined = np.arange(self.n_clusters)
+        notes = []
+        for group in groups:
+            listed = group if np.iterable(group) else []
+            members = sorted({self._check_segment(segment) for segment in listed})
+            if len(members) < 2:
+                raise ValueError(f"a merge needs two or more different segments, as in [3, 4], not {group!r}")
+            is_joining = np.isin(joined, joined[members])  # with those that an earlier group tied to them
+            joined[is_joining] = joined[members].min()
+            notes.append(Note(f"Merged into one segment: {'; '.join(self.names[members])}."))
+        return np.unique(joined, return_inverse=True)[1], notes
 
     def _verdict_notes(self) -> list[Note]:
         return verdict_notes(self.structure, self.reason, self.stability.to_numpy())

@@ -81,8 +81,7 @@ def test_notebooks_run_in_this_python_and_a_failure_names_the_cell(
     kernel.mkdir(parents=True)
     (kernel / "kernel.json").write_text(json.dumps({"argv": ["no-such-python"], "display_name": "Other"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
-    (own_notebooks / "beside.py").write_text("from sys import executable")
-    write_notebook(own_notebooks / "01_fails.ipynb", "import beside\nprint(beside.executable, runs)", "1 / 0")
+    write_notebook(own_notebooks / "01_fails.ipynb", "import sys\nprint(sys.executable, runs)", "1 / 0")
     out = own_notebooks / "out"
     assert main(["reproduce", "1", "--runs", "7", "--out", str(out)]) == 2
     error = (
@@ -144,7 +143,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, tmp_path, 
 
 
 def test_copying_the_notebooks_keeps_the_users_files(own_notebooks, tmp_path, capsys):
-    for name in ("01_a.ipynb", "02_b.ipynb", "beside.py"):
+    for name in ("01_a.ipynb", "02_b.ipynb"):
         (own_notebooks / name).write_text("ours")
     folder = tmp_path / "new" / "folder"
     assert main(["notebooks", str(folder)]) == 0
@@ -152,7 +151,7 @@ def test_copying_the_notebooks_keeps_the_users_files(own_notebooks, tmp_path, ca
     (folder / "02_b.ipynb").unlink()
     assert main(["notebooks", str(folder)]) == 0
     copied = {path.name: path.read_text() for path in folder.iterdir()}
-    assert copied == {"01_a.ipynb": "edited", "02_b.ipynb": "ours", "beside.py": "ours"}
+    assert copied == {"01_a.ipynb": "edited", "02_b.ipynb": "ours"}
     (line,) = capsys.readouterr().err.splitlines()
     assert "Kept your own" in line and "01_a.ipynb" in line
 

@@ -184,3 +184,11 @@ def test_other_files_are_refused(content, message, tmp_path):
     (tmp_path / "model.json").write_bytes(content)
     with pytest.raises(ValueError, match=message):
         load_segmentation(tmp_path / "model.json")
+
+
+def test_a_level_that_format_1_saved_with_a_workbooks_line_break(tmp_path):
+    path = tmp_path / "model.json"
+    segment(pd.DataFrame({"plan": ["basic"] * 6 + ["gold plus"] * 4})).save(path)
+    path.write_text(path.read_text("utf-8").replace("gold plus", "gold_x000D_ plus"), "utf-8")
+    new = pd.DataFrame({"plan": ["gold_x000D_\nplus", "gold\nplus", "basic"]})
+    assert load_segmentation(path).predict(new).tolist() == [1, 1, 0]

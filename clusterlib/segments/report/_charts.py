@@ -27,28 +27,18 @@ def row_map(result: "Segmentation", rows: Labelled) -> dict[str, Any]:
     """A sample of the rows on their first two principal components, with the weights of the search."""
     sample = draw(rows.coded, rows.weights, seed=0)
     shown = sample.rows[:MAP_ROWS]
-    weights = result.columns["weight"]
-    features = []
-    for j in result._model.scorecard.columns:
-        values = rows.coded.values[j, shown]
-        own = (
-            (values == np.unique(values)[:, None]).astype(float)
-            if rows.coded.is_category[j]
-            else values[None]
-        )
-        own = np.nan_to_num(own)
-        own -= own.mean(axis=1, keepdims=True)
-        weight = weights.iloc[weights.index.get_loc(rows.clustered[j].name)]
-        features.append(own * np.sqrt(weight / (own.var(axis=1).sum() or 1)))
-    left, strengths, _ = np.linalg.svd(np.vstack(features).T, full_matrices=False)
-
-    points = np.zeros((len(shown), 2))
+    left, strengths, _ = np.linalg.svd(_features(result, rows, shown), full_matrices=False)
+    points = np.zeros((len(shown), 2))  # one column alone gives only one component
     points[:, : len(strengths[:2])] = left[:, :2] * strengths[:2]
-    points *= np.where((points**3).sum(axis=0) < 0, -1, 1)  # a component's sign is arbitrary
-    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+
+    # A component's sign is arbitrary, so its longer tail is turned to one side.
+    skews = (points**3).sum(axis=0)
+    points[:, skews < 0] *= -1
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
     size = np.array([WIDTH, HEIGHT])
-    points /= (np.ptp(points, axis=0) / (size - 2 * MARGIN)).max() or 1
-    points += size / 2 + np.random.default_rng(0).uniform(-JITTER, JITTER, points.shape)
+    units_a_pixel = (np.ptp(points, axis=0) / (size - 2 * MARGIN)).max() or 1
+    points = size / 2 + (points - middle) / units_a_pixel
+    points += np.random.default_rng(0).uniform(-JITTER, JITTER, points.shape)
     labels = rows.labels[shown]
     return {
         "size": size,
@@ -56,6 +46,23 @@ def row_map(result: "Segmentation", rows: Labelled) -> dict[str, Any]:
         "centres": [(*np.median(points[labels == s], axis=0).round(1), s) for s in np.unique(labels)],
         "spread": (strengths[:2] ** 2).sum() / ((strengths**2).sum() or 1),
     }
+
+
+def _features(result: "Segmentation", rows: Labelled, shown: np.ndarray) -> np.ndarray:
+    """(rows, features): centred numbers and one-hot categories. Each column's variance is its weight."""
+    weights = result.columns["weight"]
+    features = []
+    for j in result._model.scorecard.columns:
+        values = rows.coded.values[j, shown]
+        if rows.coded.is_category[j]:
+            own = (values == np.unique(values)[:, None]).astype(float)
+        else:
+            own = np.nan_to_num(values[None])
+        own -= own.mean(axis=1, keepdims=True)
+        variance = own.var(axis=1).sum() or 1
+        weight = weights.iloc[weights.index.get_loc(rows.clustered[j].name)]
+        features.append(own * np.sqrt(weight / variance))
+    return np.vstack(features).T
 
 
 def flows(splits: pd.DataFrame, chosen: int | None) -> dict[str, Any] | None:
