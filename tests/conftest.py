@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import sklearn
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -20,3 +21,11 @@ def uci_folder():
     if not folder.is_dir():
         pytest.skip("UCI's original files are not part of the project; put them in ../shared/data/uci")
     return folder
+
+
+@pytest.fixture
+def checks_that_do_not_apply():
+    """scikit-learn 1.6 runs one check on sparse input even where an estimator's tags refuse that."""
+    if not sklearn.__version__.startswith("1.6."):
+        return {}
+    return {"check_sample_weight_equivalence_on_sparse_data": "sparse input is refused"}

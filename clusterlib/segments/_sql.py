@@ -205,8 +205,9 @@ def _ticked(key: Node, field: Field) -> Node:
     tight = _replace(_replace(key, f" {separator}", separator), f"{separator} ", separator)
     mark = exp.Literal.string(separator)
     fenced = exp.DPipe(this=exp.DPipe(this=mark, expression=tight), expression=mark.copy())
-    place = exp.StrPosition(this=fenced, substr=exp.Literal.string(f"{separator}{option}{separator}"))
-    return _case([(place > _whole(0), _whole(1))], _whole(0))
+    # Every database has REPLACE, while each has its own word for finding a text.
+    without_it = _replace(fenced.copy(), f"{separator}{option}{separator}", "")
+    return _case([(without_it.neq(fenced), _whole(1))], _whole(0))
 
 
 # sqlglot's nodes

@@ -42,9 +42,11 @@ def test_finds_the_two_pairs_and_survives_clone_and_pickle(model, metric):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize("model", MODELS, ids=repr)
-def test_scikit_learn_conventions(model):
+def test_scikit_learn_conventions(model, checks_that_do_not_apply):
     reason = "its table has two rows without a value in common, which are refused"
-    check_estimator(model, expected_failed_checks={"check_estimators_pickle": reason})
+    check_estimator(
+        model, expected_failed_checks={"check_estimators_pickle": reason} | checks_that_do_not_apply
+    )
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)

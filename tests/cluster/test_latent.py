@@ -32,8 +32,8 @@ def mixed():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_scikit_learns_checks():
-    results = check_estimator(LatentClass())
+def test_scikit_learns_checks(checks_that_do_not_apply):
+    results = check_estimator(LatentClass(), expected_failed_checks=checks_that_do_not_apply)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 

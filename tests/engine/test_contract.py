@@ -25,11 +25,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:column .* holds floats")
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_scikit_learns_checks(Model):
+def test_scikit_learns_checks(Model, checks_that_do_not_apply):
     expected = {"check_sample_weight_equivalence_on_dense_data": "random starts differ"}
     if Model is KModes:
         expected["check_clustering"] = "its blobs are floats"
-    results = check_estimator(Model(2), expected_failed_checks=expected)
+    results = check_estimator(Model(2), expected_failed_checks=expected | checks_that_do_not_apply)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 

@@ -89,10 +89,8 @@ def test_sums_of_squares_are_those_of_the_coded_table(rows):
     table, labels, weights = [row[:2] for row in rows], np.array([row[2] for row in rows]), {0: 0.5, 1: 3}
     coded = encode(table, feature_weights=weights)
     centroids = coded.groupby(labels).transform("mean")
-    within, between = (
-        ((coded - centroids) ** 2).sum(axis=None),
-        ((centroids - coded.mean()) ** 2).sum(axis=None),
-    )
+    within = ((coded - centroids) ** 2).to_numpy().sum()
+    between = ((centroids - coded.mean()) ** 2).to_numpy().sum()
     assert cohesion(table, labels, feature_weights=weights) == pytest.approx(within, abs=1e-12)
     assert separation(table, labels, feature_weights=weights) == pytest.approx(between, abs=1e-12)
 

@@ -16,8 +16,11 @@ ROWS = SAMPLE.with_suffix(".csv")
 def assert_whole(loaded, fitted):
     for name in ("n_clusters", "structure", "reason", "notes", "runner_up", "reading"):
         assert getattr(loaded, name) == getattr(fitted, name)
-    for name in ("traits", "described", "candidates", "columns", "profile", "rules", "borders", "splits"):
+    for name in ("traits", "described", "candidates", "columns", "rules", "borders", "splits"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
+    # By value: pandas 2 holds a column of durations in nanoseconds, and the saved form in microseconds.
+    profiles = [model.profile.astype({"spread": object}) for model in (loaded, fitted)]
+    pd.testing.assert_frame_equal(*profiles, check_exact=True)
     for name in ("names", "sizes", "importance", "stability"):
         pd.testing.assert_series_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
     assert loaded.labels.tolist() == fitted.labels.tolist()
