@@ -109,7 +109,9 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         check_is_fitted(self)
         against = self._costs(X)
         costs = against.own(against.assign(len(self._centres))[0])
-        return -float((costs * row_weights(sample_weight, len(costs))).sum())
+        weights = row_weights(sample_weight, len(costs))
+        counted = weights > 0  # as in fit, so that the sum is rounded as that of `inertia_` is
+        return -float((costs[counted] * weights[counted]).sum())
 
     def __getstate__(self) -> dict[str, Any]:
         """Lazy labels are not pickled: they would take the whole Dask table with them."""

@@ -62,7 +62,7 @@ def test_what_holds_for_every_fit(rows, Model, k, init, weighted):
     assert plain.inertia_ == pytest.approx(plain.runs_.cost.min(), abs=1e-12)
     pd.testing.assert_frame_equal(model.runs_, plain.runs_)
     np.testing.assert_array_equal(model.predict(table), model.labels_)
-    assert model.inertia_ == pytest.approx(-model.score(table, sample_weight=weights), rel=1e-12)
+    assert model.inertia_ == -model.score(table, sample_weight=weights)
     assert model.inertia_ == pytest.approx(
         np.sum(model.transform(table).min(axis=1) * (weights if weighted else 1))
     )

@@ -157,7 +157,7 @@ def test_a_weight_counts_as_copies_of_the_row(Mixed, messy, scale):
     expected = copies.inertia_, copies.cluster_centers_
     model.fit(messy, sample_weight=weights)
     assert model.inertia_ == pytest.approx(expected[0]) and len(model.labels_) == 300
-    assert model.inertia_ == pytest.approx(-model.score(messy, sample_weight=weights), rel=1e-12)
+    assert model.inertia_ == -model.score(messy, sample_weight=weights)
     pd.testing.assert_frame_equal(model.cluster_centers_, expected[1])
 
 
