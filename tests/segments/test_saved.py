@@ -18,9 +18,10 @@ def assert_whole(loaded, fitted):
         assert getattr(loaded, name) == getattr(fitted, name)
     for name in ("traits", "described", "candidates", "columns", "rules", "borders", "splits"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
-    # By value: pandas 2 holds a column of durations in nanoseconds, and the saved form in microseconds.
-    profiles = [model.profile.astype({"spread": object}) for model in (loaded, fitted)]
-    pd.testing.assert_frame_equal(*profiles, check_exact=True)
+    profile = fitted.profile
+    if profile["spread"].dtype == "timedelta64[ns]":  # as pandas 2 infers it; the saved form has microseconds
+        profile = profile.astype({"spread": "timedelta64[us]"})
+    pd.testing.assert_frame_equal(loaded.profile, profile, check_exact=True)
     for name in ("names", "sizes", "importance", "stability"):
         pd.testing.assert_series_equal(getattr(loaded, name), getattr(fitted, name), check_exact=True)
     assert loaded.labels.tolist() == fitted.labels.tolist()
