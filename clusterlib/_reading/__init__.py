@@ -9,11 +9,12 @@ from ._missing import code_values
 from ._names import names_identifier, names_postcode, names_row_weight
 from ._parse import Parsed, Rules, parse
 from ._read import parse_frame, read_table
-from ._text import MISSING_WORDS, cell_text
+from ._text import MISSING_WORDS, WORKBOOK_RETURN, cell_text
 from ._writing import spare_name, write_labelled
 
 __all__ = [
     "MISSING_WORDS",
+    "WORKBOOK_RETURN",
     "Cells",
     "Parsed",
     "Rules",

@@ -21,6 +21,7 @@ MISSING = "|".join([*map(re.escape, MISSING_WORDS), "#[A-Z/0]+[!?]"])  # and a s
 PLACEHOLDER = r"(?i:n\.?[ad]\.?|k\.a\.|none|nil|null|nan|missing|unknown|\(?blank\)?|[-–—.?]+|0000-00-00.*)"
 # A spreadsheet runs what starts so as a formula.
 FORMULA = r"(?s:(?:[\s\p{Z}]*[-+=@＝＋－＠]|[\t\r]).*)"
+WORKBOOK_RETURN = "_x000D_"  # how a workbook spells a carriage return
 EXACT_FLOATS = 1e15  # below this, a float holds every whole number
 QUOTED_LENGTH = 40  # characters of a cell in a message
 
@@ -68,8 +69,8 @@ def clean(texts: pa.Array) -> pa.Array:
     if matches(texts, r"[-\d.]*").all():  # saves much in a table of thousands of columns
         return texts
     texts = pc.utf8_trim(texts, SPACES)
-    if pc.any(pc.match_substring(texts, "_x000D_")).as_py():  # a workbook's spelling of a carriage return
-        texts = pc.utf8_trim(pc.replace_substring_regex(texts, "_x000D_\n?", "\n"), SPACES)
+    if pc.any(pc.match_substring(texts, WORKBOOK_RETURN)).as_py():
+        texts = pc.utf8_trim(pc.replace_substring_regex(texts, WORKBOOK_RETURN + "\n?", "\n"), SPACES)
     is_odd = ~matches(texts, _NEEDS_NO_CLEANING)
     if not is_odd.any():
         return texts

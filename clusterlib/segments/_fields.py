@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from .._describe import are_years, show_amount, show_date, show_duration
+from .._reading import WORKBOOK_RETURN
 from .._table import Column
 
 OTHER = "(other)"
 MISSING = "(missing)"
-WORKBOOK_RETURN = "_x000D_"  # how a workbook spells a carriage return
 TICK_LEVELS = ("no", "yes")
 
 
