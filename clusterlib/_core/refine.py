@@ -18,21 +18,27 @@ DRAWS_PER_SWAP = 2  # rows that are weighed for each swap that is tried
 TRIAL_STEPS = 5  # most swaps have shown their worth by then
 PATIENCE = 5  # rounds without a gain
 MAX_ROUNDS = 18  # bounds the time where gains keep coming
+TINY_COSTS = 2**11  # rows x clusters; with so few, a step takes about as long for one run as for dozens
+WEIGHED_COSTS = 2**16  # of drawn rows, at a time, so that they stay in the cache
 COMPARED_CENTRES = 32  # at a time, which bounds the costs that are held
 
 
 def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, tick: Tick) -> Run:
     """The best run that swaps lead to, or `run` itself. At most `batch` runs are made at a time."""
     k = len(run.centres)
+    # Idle rounds all start from the same run, so a tiny table saves time by making one round of them.
+    is_tiny = rows.n * k <= TINY_COSTS
+    n_swaps = SWAPS * PATIENCE if is_tiny else SWAPS
+    patience = 1 if is_tiny else PATIENCE
     idle_rounds = 0
     for number in range(1, MAX_ROUNDS + 1):
-        if idle_rounds == PATIENCE or run.cost == 0:
+        if idle_rounds == patience or run.cost == 0:
             break
         tick(number, 0)
         [totals] = tally(rows, run.labels[None], k)
-        starts = _swaps(rows, run, min(SWAPS, batch), rng)
+        starts = _swaps(rows, run, min(n_swaps, batch), rng)
         # Means can creep for many steps before they gain, so the last round's trials run to their end.
-        is_last_chance = idle_rounds == PATIENCE - 1
+        is_last_chance = idle_rounds == patience - 1
         steps = max_iter if is_last_chance else min(TRIAL_STEPS, max_iter)
         best = lowest([run, *InMemory(rows).resume(run.labels, totals, starts, steps)])
         if best is run:
@@ -49,16 +55,21 @@ def _swaps(rows: Rows, run: Run, n_swaps: int, rng: np.random.Generator) -> np.n
     """Sets of centres, in each of which a row drawn by cost replaces the centre that is cheapest to lose."""
     k = len(run.centres)
     n_draws = DRAWS_PER_SWAP * n_swaps
-    nearest, second = _two_nearest(rows, run)
+    nearest, second = two_nearest(rows, run)
     odds = np.broadcast_to(rows.weighted(nearest), (n_draws, rows.n))
     newcomers = rows.as_centres(draw(odds, rng.random(n_draws)))
 
     # The cost at once after each swap: the rows of the lost centre go to the newcomer or to their second.
     after = np.empty((n_draws, k))
-    for j, to_newcomer in enumerate(Costs(rows, newcomers).rough()):
-        if_kept = np.minimum(to_newcomer, nearest)
-        if_lost = np.minimum(to_newcomer, second)
-        after[j] = rows.total(if_kept) + np.bincount(run.labels, rows.weighted(if_lost - if_kept), k)
+    by_cluster = np.argsort(run.labels, kind="stable")
+    first_rows = np.searchsorted(run.labels[by_cluster], np.arange(k))
+    to_newcomers = Costs(rows, newcomers).rough()
+    for part in blocks(n_draws, WEIGHED_COSTS // rows.n):
+        if_kept = rows.weighted(np.minimum(to_newcomers[part], nearest))
+        if_lost = rows.weighted(np.minimum(to_newcomers[part], second))
+        rises = (if_lost - if_kept).take(by_cluster, axis=1)
+        after[part] = np.add.reduceat(rises, first_rows, axis=1, dtype=float)
+        after[part] += if_kept.sum(axis=1, keepdims=True)
 
     # Half are taken as drawn, since some swaps only pay after a few steps. The others are the best at once.
     priority = after.min(axis=1)
@@ -71,7 +82,7 @@ def _swaps(rows: Rows, run: Run, n_swaps: int, rng: np.random.Generator) -> np.n
     return starts
 
 
-def _two_nearest(rows: Rows, run: Run) -> tuple[np.ndarray, np.ndarray]:
+def two_nearest(rows: Rows, run: Run) -> tuple[np.ndarray, np.ndarray]:
     """Each row's cost against its own centre, and against the best of the others."""
     own = np.zeros(rows.n, rows.dtype)
     other = np.full(rows.n, np.inf, rows.dtype)

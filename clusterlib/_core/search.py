@@ -11,10 +11,13 @@ from .rows import Rows
 from .seeding import at_random, cao, plus_plus
 from .threads import blocks
 
+RESTARTS = 10  # by default
 BATCH_CELLS = 2**22  # restarts x clusters x length of a centre
 BATCH_LABELS = 2**24  # restarts x rows
 FEWEST_RUNS = 10  # in a batch on a large table; their labels weigh less than a few of its columns
 SAMPLE_ROWS = 2**17  # a larger table is seeded and refined on a sample of this size
+
+History = list[tuple[float, int, bool]]  # each restart's cost, its iterations, and whether it converged
 
 
 @dataclass
@@ -48,8 +51,8 @@ class Search:
             n_runs = part.stop - part.start
             yield from lloyd(self.open_table(), self._starts(init, n_runs), self.max_iter, tick)
 
-    def best_restart(self, init: str | np.ndarray, n_init: int) -> tuple[Run, list[tuple[float, int, bool]]]:
-        """The run of the lowest cost, and each run's cost, iterations and whether it converged."""
+    def best_restart(self, init: str | np.ndarray, n_init: int) -> tuple[Run, History]:
+        """The run of the lowest cost, and how each ended."""
         leaders: list[Run] = []  # only the best so far is kept, as a centre can be long
         history = []
         for run in self.restarts(init, n_init):
@@ -69,15 +72,16 @@ class Search:
                 [found] = lloyd(InMemory(rows), run.centres[None].copy(), max_iter)
             if with_cao:
                 found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), max_iter)])
-            found = refine(rows, found, self.rng, max_iter, self.batch, self._stage("refining, round"))
+            found = refine(rows, found, self.rng, max_iter, self.batch, self.stage("refining, round"))
             if rows.n < self.n_rows:
-                tick = self._stage("settling, step")
+                tick = self.stage("settling, step")
                 [found] = lloyd(self.open_table(), found.centres[None], max_iter, tick)
         except TooFewRows:  # a sample may lack the rare rows, and rows with missing values fit many centres
             return run
         return replace(lowest([run, found]), n_iter=run.n_iter)
 
-    def _stage(self, name: str) -> Tick:
+    def stage(self, name: str) -> Tick:
+        """Reports the steps of one stage of the fit."""
         return lambda number, _: self.report(f"{name} {number}")
 
     def _starts(self, init: str | np.ndarray, n_runs: int) -> np.ndarray:

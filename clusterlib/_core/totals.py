@@ -15,6 +15,7 @@ COUNTED_ROWS = 2**18  # of a wide category, at a time
 PROBED_ROWS = 64  # enough to find a common level
 MOVE_CELLS = 400  # moving one value of a row takes about as long as this many cells of a product
 THINNEST_PRODUCT = 16  # a product with fewer clusters than this runs no faster
+FEW_CELLS = 2**19  # a product of so few takes less time than finding the rows that moved
 MOST_MOVED = 0.1  # share of the rows past which their positions would take too much memory
 COMPARED_LABELS = 2**23  # at a time, which bounds the positions that are held
 MOVED_CELLS = 2**16  # at a time, so that they stay in the cache
@@ -45,6 +46,10 @@ def tally(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
 def update(rows: Rows, totals: np.ndarray, old: Sequence[np.ndarray], new: np.ndarray) -> np.ndarray:
     """The totals after the labels have gone from `old` to `new`, by the cheaper way for each run."""
     n_runs, k, length = totals.shape
+    if new.size * k * rows.n_features <= FEW_CELLS:
+        is_same = np.equal(old, new).all(axis=1)  # such a run keeps its very totals, and so ends
+        return np.where(is_same[:, None, None], totals, tally(rows, new, k))
+
     most_movers = _most_movers(rows, n_runs, k)
     updated = totals.copy()
     afresh = np.zeros(n_runs, bool)

@@ -170,7 +170,7 @@ class Space:
         numbers = self.origin + unscaled
         modes = self.geometry.commonest(shares)
         columns = self.schema.in_order(numbers.T, modes.T)
-        return pd.DataFrame({column.name: column.restore(values) for column, values in columns})
+        return pd.DataFrame({column.name: column.restore(values) for column, values in columns}, copy=False)
 
     def shares(self, centres: np.ndarray) -> pd.DataFrame:
         """A row for each centre, and a column for each (column, level)."""

@@ -16,7 +16,8 @@ from tqdm import tqdm
 from .._core.costs import Costs
 from .._core.lloyd import InMemory, Run, Table
 from .._core.rows import Rows
-from .._core.search import SAMPLE_ROWS, Search, sample_positions
+from .._core.search import RESTARTS, SAMPLE_ROWS, History, Search, sample_positions
+from .._core.shortcut import search_a_sample
 from .._core.threads import blocks, borrowed_cores
 from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
 from .._table.doubts import warn_of_misreading, warn_of_unseen
@@ -45,7 +46,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
     types: Any
     feature_weights: Any
     init: Any
-    n_init: int
+    n_init: int | str
     refine: bool
     max_iter: int
     random_state: Any
@@ -53,9 +54,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
         with self._searching(X, sample_weight) as (space, search, init):
-            best, history = search.best_restart(init, self.n_init)
-            if self.refine:
-                best = search.refine(best, with_cao=isinstance(init, str))
+            best, history = self._best(search, init)
             best = search.open_table().finish(best, self.max_iter)
         costs, n_iters, converged = map(np.array, zip(*history, strict=True))
         if not (converged.all() and best.converged):
@@ -70,7 +69,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         self.n_iter_ = best.n_iter
         self.gamma_ = space.gamma
         self.inertia_ = best.cost
-        self.runs_ = pd.DataFrame({"cost": costs, "n_iter": n_iters})
+        self.runs_ = pd.DataFrame({"cost": costs, "n_iter": n_iters}, copy=False)
         centres = space.restore(self._numbered_centres())
         self.cluster_centers_ = centres if has_names(X) else centres.to_numpy()
         # The engine never saw the rows of weight 0, and keeps no labels on Dask.
@@ -120,10 +119,25 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
             del state["labels_"]
         return state
 
+    @property
+    def _n_restarts(self) -> int:
+        return RESTARTS if self.n_init == "auto" else int(self.n_init)
+
+    def _best(self, search: Search, init: str | np.ndarray) -> tuple[Run, History]:
+        is_drawn = isinstance(init, str) and init != "cao"
+        if self.n_init == "auto" and self.refine and is_drawn:
+            found = search_a_sample(search, str(init))
+            if found:
+                return found
+        best, history = search.best_restart(init, self._n_restarts)
+        if self.refine:
+            best = search.refine(best, with_cao=isinstance(init, str))
+        return best, history
+
     def _restarts(self, X: Any) -> tuple[np.ndarray, pd.DataFrame]:
         """Every restart's labels, (n_init, n_rows), `cost` and `n_iter`. Each is refined on its own."""
         with self._searching(X, None) as (_, search, init):
-            runs = list(search.restarts(init, self.n_init))
+            runs = list(search.restarts(init, self._n_restarts))
             if self.refine:
                 runs = [search.refine(run, with_cao=False) for run in runs]
         history = pd.DataFrame([(run.cost, run.n_iter) for run in runs], columns=["cost", "n_iter"])
@@ -134,7 +148,8 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         """Check the options and code the table, then show progress while the search lasts."""
         k = check_count("n_clusters", self.n_clusters)
         rng = make_rng(self.random_state)
-        check_count("n_init", self.n_init)
+        if self.n_init != "auto":
+            check_count('n_init, if not "auto",', self.n_init)
         check_count("max_iter", self.max_iter)
         check_choice("refine", self.refine, (True, False))
         if isinstance(self.init, str):

@@ -31,8 +31,9 @@ class KPrototypes(CentreModel):
         the categories`: two random rows then differ as much in an average number as in an average category.
     init : "k-means++", "random", "cao", or a table of `n_clusters` rows in the table's own units
         The last two run once.
-    n_init : int
-        Restarts. The one with the lowest cost is kept.
+    n_init : int or "auto"
+        Restarts. The one with the lowest cost is kept. "auto" is 10, but with `refine` a table of more than
+        8,192 rows is then searched on a sample, and only the result settles on all the rows.
     refine : bool
         Search on from the best restart for a lower cost. False is the plain algorithm.
     max_iter : int
@@ -50,7 +51,7 @@ class KPrototypes(CentreModel):
         Assignments made by the best restart.
     gamma_ : float
     runs_ : DataFrame
-        `cost` and `n_iter` of each restart, before refinement.
+        `cost` and `n_iter` of each restart, before refinement. The cost is always that of all the rows.
 
     Examples
     --------
@@ -73,7 +74,7 @@ class KPrototypes(CentreModel):
         scale: str | None = "range",
         gamma: float | str = "auto",
         init: Any = "k-means++",
-        n_init: int = 10,
+        n_init: int | str = "auto",
         refine: bool = True,
         max_iter: int = 300,
         random_state: Any = None,
@@ -119,7 +120,7 @@ class KMeans(CentreModel):
         scale: str | None = "range",
         gamma: float | str = 2.0,
         init: Any = "k-means++",
-        n_init: int = 10,
+        n_init: int | str = "auto",
         refine: bool = True,
         max_iter: int = 300,
         random_state: Any = None,
@@ -163,7 +164,7 @@ class KModes(CentreModel):
         types: Any = None,
         feature_weights: Any = None,
         init: Any = "k-means++",
-        n_init: int = 10,
+        n_init: int | str = "auto",
         refine: bool = True,
         max_iter: int = 300,
         random_state: Any = None,

@@ -1,0 +1,86 @@
+"""The default search of a large table: all of it on a few thousand rows, and only its result on the rest."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .lloyd import InMemory, Run, TooFewRows, lloyd, lowest
+from .polish import breathe, coast
+from .rows import Rows
+from .search import RESTARTS, History, Search
+from .threads import blocks
+from .totals import tally
+
+SEARCHED_ROWS = 2**13  # more take longer, and end at about the same cost
+ROWS_PER_CENTRE = 64  # that the search sees at least
+OWN_SLOTS = 128  # a category's commonest levels keep theirs in the search; the rest share as many again
+
+
+def search_a_sample(search: Search, init: str) -> tuple[Run, History] | None:
+    """The best run, and the restarts' costs on the whole table. None if a sample is no shortcut."""
+    size = max(SEARCHED_ROWS, ROWS_PER_CENTRE * search.k)
+    if search.sample.n <= size or search.k == 1:
+        return None
+    rows = _draw(search.sample, size, search.rng)
+    narrow = _fold_rare_levels(rows, max(OWN_SLOTS, search.k))
+    small = replace(search, open_table=partial(InMemory, narrow), sample=narrow, n_rows=size)
+    try:
+        restarts = list(small.restarts(init, RESTARTS))
+        refined = small.refine(lowest(restarts), with_cao=True)
+        best, costs = _judge(search, rows, [*restarts, refined])
+        best = _settle(search, best)
+    except TooFewRows:  # a sample may lack the rare rows
+        return None
+    history = [(cost, run.n_iter, run.converged) for run, cost in zip(restarts, costs, strict=False)]
+    return replace(best, n_iter=refined.n_iter), history
+
+
+def _draw(rows: Rows, size: int, rng: np.random.Generator) -> Rows:
+    """Rows without weights: a heavy one is drawn more often instead."""
+    if rows.weights is None:
+        chosen = rng.choice(rows.n, size, replace=False)
+    else:
+        chosen = rng.choice(rows.n, size, p=rows.weights / rows.weights.sum())
+    chosen.sort()
+    return Rows(rows.geometry, rows.numbers.take(chosen, axis=1), rows.codes.take(chosen, axis=1))
+
+
+def _fold_rare_levels(rows: Rows, n_own: int) -> Rows:
+    """The rows with short centres. A shared slot holds under 1% of the rows, and so has little say."""
+    n_slots = 2 * n_own
+    sizes = rows.geometry.sizes
+    codes = rows.codes.copy()
+    for category in np.flatnonzero(sizes > n_slots):
+        commonest_first = np.argsort(-np.bincount(codes[category]), kind="stable")
+        ranks = np.argsort(commonest_first)[codes[category]]
+        codes[category] = np.where(ranks < n_own, ranks, n_own + ranks % n_own)
+    geometry = replace(rows.geometry, sizes=np.minimum(sizes, n_slots))
+    return Rows(geometry, rows.numbers, codes)
+
+
+def _judge(search: Search, rows: Rows, runs: list[Run]) -> tuple[Run, list[float]]:
+    """Assign the whole table to each run's centres: the cheapest result, and every cost."""
+    leaders: list[Run] = []  # only the best so far is kept, as a centre can be long
+    costs = []
+    for part in blocks(len(runs), search.batch):
+        labels = np.array([run.labels for run in runs[part]])
+        centres = rows.geometry.centres(tally(rows, labels, search.k))
+        judged = lloyd(search.open_table(), centres, max_iter=1)
+        leaders = [lowest([*leaders, *judged])]
+        costs += [run.cost for run in judged]
+    return leaders[0], costs
+
+
+def _settle(search: Search, start: Run) -> Run:
+    """Run on to the end, and mend what the sample got wrong, such as a small, far group that it lacked."""
+    rows = search.sample
+    max_iter = search.max_iter
+    tick = search.stage("settling, step")
+    run = coast(partial(InMemory, rows), start.centres, max_iter, tick)
+    run = breathe(rows, run, search.rng, search.stage("breathing, round"))
+    if not run.converged or rows.n < search.n_rows:
+        run = coast(search.open_table, run.centres, max_iter, tick)
+    if lowest([run, start]) is start:  # so that no restart is cheaper than the result
+        [run] = lloyd(search.open_table(), start.centres[None].copy(), max_iter, tick)
+    return run
