@@ -1,5 +1,6 @@
-"""How each library is called. A contestant takes the table and returns `fit(seed, restarts) -> labels`.
+"""How each library is called. A contestant takes the table and returns `fit(seed, restarts)`.
 
+A fit returns its labels, or its cost where labels alone do not settle that.
 Whatever a peer needs done to the table is done before `fit` is returned, so it is never timed.
 """
 
@@ -13,14 +14,20 @@ import pandas as pd
 import clusterlib
 
 GAMMA = 0.5  # for k-prototypes
-Fit = Callable[[int, int], np.ndarray]
+MODELS = {
+    "k-means": clusterlib.KMeans,
+    "k-modes": clusterlib.KModes,
+    "k-prototypes": partial(clusterlib.KPrototypes, gamma=GAMMA),
+}
+Fit = Callable[[int, int], np.ndarray | float]
 
 
 def coded(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Range-scaled numbers, and categories as codes."""
     numbers = table.select_dtypes("number").astype(float)
-    codes = table.select_dtypes(exclude="number").apply(lambda column: pd.factorize(column)[0])
-    return ((numbers - numbers.min()) / (numbers.max() - numbers.min())).to_numpy(), codes.to_numpy()
+    scaled = (numbers - numbers.min()) / (numbers.max() - numbers.min())
+    codes = [pd.factorize(column)[0] for _, column in table.select_dtypes(exclude="number").items()]
+    return scaled.to_numpy(), np.array(codes, int).reshape(-1, len(table)).T
 
 
 def cost_of(table: pd.DataFrame, labels: np.ndarray, method: str) -> float:
@@ -37,21 +44,32 @@ def cost_of(table: pd.DataFrame, labels: np.ndarray, method: str) -> float:
     return float(cost)
 
 
-def ours(table: pd.DataFrame, method: str, k: int, *, text: bool = False, defaults: bool = False) -> Fit:
-    if text:
-        table = table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+def default(table: pd.DataFrame, method: str, k: int, **options: object) -> Fit:
+    """What a user calls: it chooses its own search, whatever the peer runs."""
     if method == "Gower":
         return lambda seed, restarts: clusterlib.gower_distances(table)
-    Model = {
-        "k-means": clusterlib.KMeans,
-        "k-modes": clusterlib.KModes,
-        "k-prototypes": partial(clusterlib.KPrototypes, gamma=GAMMA),
-    }[method]
-    if defaults:
-        return lambda seed, restarts: Model(k, random_state=seed).fit(table).labels_
-    return lambda seed, restarts: (
-        Model(k, n_init=restarts, refine=False, random_state=seed).fit(table).labels_
-    )
+    if method == "latent classes":
+        return lambda seed, restarts: -clusterlib.LatentClass(k, random_state=seed).fit(table).score(table)
+    if method == "k-medoids":
+        return lambda seed, restarts: clusterlib.KMedoids(k, random_state=seed, **options).fit(table).inertia_
+    return lambda seed, restarts: MODELS[method](k, random_state=seed, **options).fit(table).labels_
+
+
+def plain(table: pd.DataFrame, method: str, k: int) -> Fit:
+    """The peer's own work: as many restarts on all the rows, and no refinement."""
+    return lambda seed, restarts: default(table, method, k, n_init=restarts, refine=False)(seed, restarts)
+
+
+def on_text(table: pd.DataFrame, method: str, k: int) -> Fit:
+    return default(table.astype(dict.fromkeys(table.select_dtypes("category"), "str")), method, k)
+
+
+def without_last_column(table: pd.DataFrame, method: str, k: int) -> Fit:
+    return default(table.iloc[:, :-1], method, k)
+
+
+def on_8000_rows(table: pd.DataFrame, method: str, k: int) -> Fit:
+    return default(table[:8000], method, k)
 
 
 def scikit_learn(table: pd.DataFrame, method: str, k: int) -> Fit:
@@ -59,6 +77,23 @@ def scikit_learn(table: pd.DataFrame, method: str, k: int) -> Fit:
 
     matrix = np.ascontiguousarray(clusterlib.encode(table), dtype=np.float32)
     return lambda seed, restarts: KMeans(k, n_init=restarts, random_state=seed).fit(matrix).labels_
+
+
+def bkmeans(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from bkmeans import BKMeans
+
+    matrix = np.ascontiguousarray(clusterlib.encode(table), dtype=np.float32)
+    return lambda seed, restarts: BKMeans(n_clusters=k, random_state=seed).fit(matrix).labels_
+
+
+def step_mix(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from stepmix import StepMix
+
+    _, codes = coded(table)
+    options = {"measurement": "categorical", "progress_bar": 0}
+    return lambda seed, restarts: (
+        -StepMix(k, n_init=restarts, random_state=seed, **options).fit(codes).score(codes)
+    )
 
 
 def kmodes(table: pd.DataFrame, method: str, k: int) -> Fit:
@@ -119,12 +154,18 @@ def gower_exp(table: pd.DataFrame, method: str, k: int) -> Fit:
 
 
 OURS = {
-    "clusterlib": ours,
-    "text columns": partial(ours, text=True),
-    "defaults": partial(ours, defaults=True),
+    "default": default,
+    "plain": plain,
+    "text columns": on_text,
+    "n_init=10": partial(default, n_init=10),
+    "sample_size=1500": partial(default, sample_size=1500),
+    "without that column": without_last_column,
+    "8,000 rows": on_8000_rows,
 }
 PEERS = {
     "scikit-learn": scikit_learn,
+    "bkmeans": bkmeans,
+    "stepmix": step_mix,
     "kmodes": kmodes,
     "kluster-fudge": kluster_fudge,
     "FasterKModes": faster_kmodes,
