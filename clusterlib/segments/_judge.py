@@ -36,9 +36,10 @@ _THIN_GROUND = "Few rows lie between one segment and the next"
 def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
     """A row for each pair of segments: how thick the rows lie between them, and whether that is a border."""
     coded = _with_ties_scattered(sample.coded)
-    by_component = scorecard.component_costs(coded)
     k = scorecard.n_segments
-    costs = np.column_stack([by_component[:, scorecard.segment_of == s].min(axis=1) for s in range(k)])
+    costs = _segment_costs(scorecard, coded)
+    # Categories heap the rows on a few costs, and any two heaps would pass for two bell curves.
+    number_costs = _segment_costs(replace(scorecard, categories={}), coded)
     labels = costs.argmin(axis=1)
     weights = sample.weights * ~scorecard.blank(coded)
     rows = []
@@ -50,13 +51,21 @@ def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
         is_real = _is_thin(between, at_heart, k)
         rows.append((one, other, between / at_heart if at_heart else np.nan, is_real))
         if not is_real:
-            are_two = are_two_small_groups(margins[margins <= 0], margins[margins > 0])
+            by_numbers = number_costs[own, one] - number_costs[own, other]
+            are_two = are_two_small_groups(by_numbers[margins <= 0], by_numbers[margins > 0])
             doubts.append(are_two and not _is_thick(between, at_heart))
     borders = pd.DataFrame(rows, columns=BORDER_COLUMNS)
     # Borders whose rows are too few to tell either way get the benefit of the doubt.
     if all(doubts) and len(doubts) <= most_doubts(k):
         borders["real"] = True
     return borders
+
+
+def _segment_costs(scorecard: Scorecard, coded: Coded) -> np.ndarray:
+    """(rows, segments): each row's cost in each segment's cheapest component."""
+    by_component = scorecard.component_costs(coded)
+    segments = range(scorecard.n_segments)
+    return np.column_stack([by_component[:, scorecard.segment_of == s].min(axis=1) for s in segments])
 
 
 def _with_ties_scattered(coded: Coded) -> Coded:

@@ -53,6 +53,13 @@ def test_a_continuum_is_never_strong(written, seed):
     assert "continuum" in result.reason and "can be used" in result.reason
 
 
+@pytest.mark.parametrize("n_questions", [8, 15])
+def test_heaps_of_equal_answers_get_no_benefit_of_the_doubt(n_questions):
+    rng = np.random.default_rng([200, n_questions])
+    scores = rng.normal(size=(200, 1)) + 0.3 * rng.normal(size=(200, n_questions))
+    assert segment(pd.DataFrame(COLOURS[steps(scores)])).structure == "weak"
+
+
 def test_cutting_a_real_group_is_weak_until_its_parts_are_merged():
     table, groups = blobs([(0, 0), (20, 0), (0, 20)], [400, 150, 150], 1)
     result = segment(table, n_clusters=4, feature_weights="equal")
