@@ -59,6 +59,13 @@ def test_one_seed_gives_the_same_restarts_and_refinement(client, Mixed, messy, m
     assert_same(*(Mixed(3, n_init=4, random_state=0).fit(table) for table in (split(messy, 120), messy)))
 
 
+@pytest.mark.parametrize("sample_rows", [10_000, 20_000])
+def test_one_seed_gives_the_same_default_fit_of_a_large_table(client, Mixed, monkeypatch, sample_rows):
+    monkeypatch.setattr(search, "SAMPLE_ROWS", sample_rows)
+    table = load_dataset("adult").features[:12_000]
+    assert_same(*(Mixed(4, random_state=0).fit(rows) for rows in (split(table, 5000), table)))
+
+
 def test_parquet_files_whose_categories_differ(client, tmp_path):
     table = load_dataset("bank").features.sort_values("job", ignore_index=True)
     for start in range(0, len(table), 1600):
