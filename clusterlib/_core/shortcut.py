@@ -12,7 +12,8 @@ from .search import RESTARTS, History, Search
 from .threads import blocks
 from .totals import tally
 
-SEARCHED_ROWS = 2**13  # more take longer, and end at about the same cost
+SEARCHED_ROWS = 2**12  # twice as many take a third longer, and end about 0.1% lower at best
+LARGEST_SHARE = 0.5  # of the table; a larger sample would save too little
 ROWS_PER_CENTRE = 64  # that the search sees at least
 OWN_SLOTS = 128  # a category's commonest levels keep theirs in the search; the rest share as many again
 
@@ -20,7 +21,7 @@ OWN_SLOTS = 128  # a category's commonest levels keep theirs in the search; the 
 def search_a_sample(search: Search, init: str) -> tuple[Run, History] | None:
     """The best run, and the restarts' costs on the whole table. None if a sample is no shortcut."""
     size = max(SEARCHED_ROWS, ROWS_PER_CENTRE * search.k)
-    if search.sample.n <= size or search.k == 1:
+    if size >= LARGEST_SHARE * search.sample.n or search.k == 1:
         return None
     rows = _draw(search.sample, size, search.rng)
     narrow = _fold_rare_levels(rows, max(OWN_SLOTS, search.k))
