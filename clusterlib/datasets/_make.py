@@ -13,6 +13,7 @@ from ._mixture import Mixture
 CALIBRATION_ROWS = 10_000  # they put the Bayes error within about 0.003 of the one asked for
 DISTANCES = (1, 2, 4, 8, 16, 64, 256)  # tried in turn, until the clusters are far enough apart
 DISTANCE_TOLERANCE = 0.002
+TIE_TOLERANCE = 1e-12  # between two chances; far above what rounding adds
 MAX_CELLS = 10**8  # rows x (columns + clusters), or clusters x categories x levels
 
 
@@ -101,7 +102,10 @@ def make_mixed(
     distance = _distance_for(_check_share("error", error), mixture, rng)
     dice = mixture.roll(n_rows, rng)
     numbers, codes = mixture.rows(dice, distance)
-    best = mixture.posterior(numbers, codes, distance).argmax(axis=0)
+    posterior = mixture.posterior(numbers, codes, distance)
+    # Categories make exact ties. They go to the first cluster, since rounding differs between processors.
+    is_likeliest = np.isclose(posterior, posterior.max(axis=0), rtol=0, atol=TIE_TOLERANCE)
+    best = is_likeliest.argmax(axis=0)
 
     columns = {f"number{j}": values for j, values in enumerate(numbers.T, start=1)}
     columns |= {f"category{j}": _as_levels(values, n_levels) for j, values in enumerate(codes.T, start=1)}

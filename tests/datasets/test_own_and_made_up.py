@@ -149,3 +149,13 @@ def test_an_empty_column_is_left_out():
     table = pd.DataFrame({"spend": [1, 2, 8, 9], "fax": np.nan, "plan": list("aabb")})
     data = Dataset.from_table(table, "plan")
     assert (data.types, data.note) == ({"fax": "ignore"}, "Left out as empty: 'fax'.")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_bayes_rule_gives_a_tie_to_the_first_cluster(seed):
+    data = make_mixed(3000, n_clusters=3, n_numeric=0, n_categorical=12, error=0.2, random_state=seed)
+    # Every category counts alike, so the rule is a vote among the clusters' favourite levels.
+    groups = data.features.groupby(data.labels)
+    votes = np.array([(data.features == rows.mode().iloc[0]).sum(axis=1) for _, rows in groups])
+    assert ((votes == votes.max(axis=0)).sum(axis=0) > 1).sum() > 100
+    assert data.best_labels.tolist() == votes.argmax(axis=0).tolist()
