@@ -5,13 +5,18 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - clevercsv>=0.8.2
+  - dateparser>=1.2
+  - filelock>=3.13
   - ipykernel>=6.17.1
   - ipywidgets>=7.7.1
   - jinja2>=3.1.2
   - jsonschema>=4.23
   - jupyter_client>=7.4.9
   - jupyterlab>=4.0
+  - lazy-loader>=0.4
   - matplotlib-base>=3.9
+  - msgspec>=0.19
   - nbformat>=5.10.4
   - nbval>=0.11
   - numpy>=2.0
