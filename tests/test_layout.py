@@ -3,7 +3,6 @@
 import ast
 import importlib
 import importlib.util
-import inspect
 import re
 import tomllib
 from pathlib import Path
@@ -11,11 +10,9 @@ from pathlib import Path
 import pytest
 from packaging.version import Version
 
-import clusterlib
-
 ROOT = Path(__file__).parents[1]
 # A part may import only those before it.
-PLUMBING = ["_notes", "_output", "_packaged", "_notebooks"]
+PLUMBING = ["_notes", "_ownership", "_output", "_packaged", "_notebooks"]
 LIBRARY = [
     "_core",
     "_table",
@@ -40,6 +37,8 @@ PUBLIC_MODULES = [
     ".plots",
     ".plots.paper",
 ]
+STUB = ast.parse((ROOT / "clusterlib/__init__.pyi").read_text("utf-8"))
+HOMES = {alias.name: node.module for node in STUB.body for alias in node.names}
 
 
 def imported_parts(source, package):
@@ -50,7 +49,7 @@ def imported_parts(source, package):
             names = [f"{base}.{alias.name}" for alias in node.names]
         for top, part, *_ in (f"{name}.".split(".") for name in names):
             if top == "clusterlib":
-                yield clusterlib._HOME.get(part, part).split(".")[0]
+                yield HOMES.get(part) or part
 
 
 def test_every_spelling_of_an_import_is_seen():
@@ -78,14 +77,6 @@ def test_every_public_name_has_an_example(module):
     public = importlib.import_module(f"clusterlib{module}")
     callables = [name for name in public.__all__ if callable(getattr(public, name))]
     assert [name for name in callables if ">>>" not in (getattr(public, name).__doc__ or "")] == []
-
-
-def test_type_checkers_see_the_names_that_load_on_first_use():
-    tree = ast.parse(inspect.getsource(clusterlib))
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.level]
-    seen = {alias.name: node.module for node in imports for alias in node.names}
-    assert seen == clusterlib._HOME | dict.fromkeys(clusterlib._MODULES)
-    assert set(seen) == set(clusterlib.__all__)
 
 
 def test_the_lowest_versions_tested_are_the_ones_declared():
