@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ..datasets import Dataset
-from ..paper._results import provenance, titles
-from ._canvas import short
-from ._theme import ALGORITHM_COLOURS, INK
+from ...datasets import Dataset
+from ...paper._results import provenance, titles
+from .._canvas import short
+from .._theme import ALGORITHM_COLOURS, INK
 
 NOTE_COLOUR = "#595959"
 TITLE_LETTERS = 9.6  # to the inch

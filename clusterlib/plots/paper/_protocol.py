@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..datasets import Dataset
-from ..paper._study import KMEANS, KPROTOTYPES
-from ._paper_frame import finish, names, span
-from ._theme import ALGORITHM_COLOURS, INK, themed
+from ...datasets import Dataset
+from ...paper._study import KMEANS, KPROTOTYPES
+from .._theme import ALGORITHM_COLOURS, INK, themed
+from ._frame import finish, names, span
 
 # Where the boxes of Fig. 1 stand, across the page.
 LEFT = 0.25

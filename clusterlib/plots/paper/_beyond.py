@@ -10,15 +10,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .. import paper
-from ..datasets import Dataset
-from ..paper._beyond import STARTS
-from ..paper._intervals import of_mean
-from ..paper._resampling import SIMILAR_POINTS
-from ..paper._study import ALGORITHMS, KMEANS, KPROTOTYPES, ONE_OF_K
-from ._canvas import short
-from ._paper_frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
-from ._theme import ALGORITHM_COLOURS, CLUSTER_COLOURS, GREY, INK, themed
+from ... import paper
+from ...datasets import Dataset
+from ...paper._beyond import STARTS
+from ...paper._intervals import of_mean
+from ...paper._resampling import SIMILAR_POINTS
+from ...paper._study import ALGORITHMS, KMEANS, KPROTOTYPES, ONE_OF_K
+from .._canvas import short
+from .._theme import ALGORITHM_COLOURS, CLUSTER_COLOURS, GREY, INK, themed
+from ._frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
 
 LEADS = {
     "best": "Similar?\nBest accuracy",

@@ -10,15 +10,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..datasets import Dataset
-from ..paper import accuracy_intervals, crowding, screen, summarise
-from ..paper._checks import deciding_gap
-from ..paper._intervals import Estimate, of_share
-from ..paper._study import ALGORITHMS, KMEANS, KPROTOTYPES
-from ..paper._tables import SCREEN_POINTS, VALID_POINTS, algorithms, excess_cost, n_settings, split
-from ._canvas import short
-from ._paper_frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
-from ._theme import GREY, INK, literal, themed
+from ...datasets import Dataset
+from ...paper import accuracy_intervals, crowding, screen, summarise
+from ...paper._checks import deciding_gap
+from ...paper._intervals import Estimate, of_share
+from ...paper._study import ALGORITHMS, KMEANS, KPROTOTYPES
+from ...paper._tables import SCREEN_POINTS, VALID_POINTS, algorithms, excess_cost, n_settings, split
+from .._canvas import short
+from .._theme import GREY, INK, literal, themed
+from ._frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
 
 BARS_HEIGHT = 0.84  # of a row, shared by the algorithms
 COLUMN_INCHES = 1.15  # of the table beside the bars

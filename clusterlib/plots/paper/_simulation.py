@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..paper._intervals import of_mean
-from ..paper._simulation import N_COLUMNS
-from ._canvas import short
-from ._paper_frame import BASELINE, colours, finish, whiskers
-from ._theme import GREY, INK, literal, themed
+from ...paper._intervals import of_mean
+from ...paper._simulation import N_COLUMNS
+from .._canvas import short
+from .._theme import GREY, INK, literal, themed
+from ._frame import BASELINE, colours, finish, whiskers
 
 FACTOR_NAMES = {
     "error": "overlap (Bayes error)",

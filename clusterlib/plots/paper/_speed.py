@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..datasets import Dataset
-from ..paper._intervals import of_draws
-from ..paper._resampling import over_gammas, resample
-from ..paper._speed import n_repeats, ratio_draws, seconds_draws, textbook_times
-from ..paper._study import ALGORITHMS
-from ..paper._tables import algorithms, split
-from ._canvas import short
-from ._paper_frame import colours, finish, names, span, whiskers
-from ._theme import INK, themed
+from ...datasets import Dataset
+from ...paper._intervals import of_draws
+from ...paper._resampling import over_gammas, resample
+from ...paper._speed import n_repeats, ratio_draws, seconds_draws, textbook_times
+from ...paper._study import ALGORITHMS
+from ...paper._tables import algorithms, split
+from .._canvas import short
+from .._theme import INK, themed
+from ._frame import colours, finish, names, span, whiskers
 
 OPACITY = {"textbook": 1.0, "engine": 0.4}
 BETWEEN_CODES = 0.4  # the space between the two groups of bars, in bars

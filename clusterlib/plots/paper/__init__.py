@@ -3,11 +3,11 @@
 The data sets let a figure name its source, put a star on each stand-in, and draw the baseline.
 """
 
-from ._paper_accuracy import accuracy, screening
-from ._paper_beyond import choices, gamma_curves, head_to_head
-from ._paper_protocol import dimensions, pipeline
-from ._paper_simulation import effects, what_to_use
-from ._paper_speed import iterations, times
+from ._accuracy import accuracy, screening
+from ._beyond import choices, gamma_curves, head_to_head
+from ._protocol import dimensions, pipeline
+from ._simulation import effects, what_to_use
+from ._speed import iterations, times
 
 __all__ = [
     "accuracy",
