@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def packaged(folder: str) -> Path:
-    """The folder "data", "figures" or "notebooks": inside the package in a wheel, beside it in a checkout."""
+    """The folder "data", "record" or "notebooks": inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).resolve().parent
     return package / folder if (package / folder).is_dir() else package.parent / folder

@@ -29,10 +29,10 @@ ESTIMATES = {
 
 def verdict_tables() -> str:
     """The verdicts, and the checks behind them, as Markdown."""
-    originals = ROOT / "figures" / "uci"
+    originals = ROOT / "record" / "uci"
     claims = pd.read_csv(originals / "claims.csv")
     seeds = pd.read_csv(originals / "claims_over_seeds.csv")
-    bundled = pd.read_csv(ROOT / "figures" / "bundled" / "claims.csv", index_col="claim")
+    bundled = pd.read_csv(ROOT / "record" / "bundled" / "claims.csv", index_col="claim")
     checks = pd.read_csv(originals / "checks.csv")
     lines = [
         "| | the paper's claim | **on UCI's originals** | other seeds that agree | with stand-ins |",

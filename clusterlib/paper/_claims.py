@@ -119,7 +119,7 @@ def _verdict(checks: pd.DataFrame) -> str:
 def beside_originals(claims: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
     """The table of `verdicts`, with the `stand_ins` that each rests on, and the verdict from the `originals`.
 
-    That one is not computed now. It is the record of a full run on UCI's files, `figures/uci/claims.csv`. If
+    That one is not computed now. It is the record of a full run on UCI's files, `record/uci/claims.csv`. If
     no data set is a stand-in, the table comes back as it is.
 
     Examples
@@ -136,7 +136,7 @@ def beside_originals(claims: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.Da
         claim: " and ".join(name.capitalize() for name in names if name in stand_ins)
         for claim, (_, names) in CHECKS.items()
     }
-    record = packaged("figures") / "uci" / "claims.csv"
+    record = packaged("record") / "uci" / "claims.csv"
     originals = pd.read_csv(record, index_col="claim")["verdict"] if record.is_file() else {}
     return claims.assign(
         stand_ins=[resting_on[claim] for claim in claims["claim"]],

@@ -118,4 +118,4 @@ def recorded_simulation() -> pd.DataFrame:
     >>> recorded_simulation()["table"].nunique() == len(simulation_design())
     True
     """
-    return pd.read_csv(packaged("figures") / "simulated" / "simulation.csv").drop(columns="source")
+    return pd.read_csv(packaged("record") / "simulated" / "simulation.csv").drop(columns="source")

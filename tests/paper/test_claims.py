@@ -185,6 +185,6 @@ def test_the_report_quotes_the_recorded_verdicts():
     script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "regenerate_figures.py"))
     assert script["verdict_tables"]() in script["REPORT"].read_text("utf-8")
     originals, bundled = (
-        pd.read_csv(script["ROOT"] / "figures" / f"{name}/claims.csv") for name in ("uci", "bundled")
+        pd.read_csv(script["ROOT"] / "record" / f"{name}/claims.csv") for name in ("uci", "bundled")
     )
     assert bundled["originals"].tolist() == originals["verdict"].tolist()
