@@ -1,5 +1,6 @@
 """What clusters are like, in the table's own units, and the one way to show a number."""
 
+from ._intervals import CONFIDENCE, student_margin, wilson
 from ._profile import profile
 from ._rules import rules
 from ._show import (
@@ -14,6 +15,7 @@ from ._show import (
 )
 
 __all__ = [
+    "CONFIDENCE",
     "are_years",
     "profile",
     "rules",
@@ -24,4 +26,6 @@ __all__ = [
     "show_number",
     "show_score",
     "show_share",
+    "student_margin",
+    "wilson",
 ]

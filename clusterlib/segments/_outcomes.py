@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from .._describe import student_margin, wilson
 from ._fields import Field
 from ._rows import Labelled
 from ._sample import as_evidence
 
-CONFIDENCE = 0.95
 COLUMNS = ["column", "level", "segment", "value", "low", "high", "overall", "rows", "share"]
 _YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí")
 _NOTHING = (np.nan, np.nan, np.nan)
@@ -67,9 +66,8 @@ def _rate(holds: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
     if not len(holds):
         return _NOTHING
     rate = float(np.average(holds, weights=weights))
-    n = round(as_evidence(weights).sum())
-    interval = stats.binomtest(round(rate * n), n).proportion_ci(CONFIDENCE, method="wilson")
-    return rate, min(float(interval.low), rate), max(float(interval.high), rate)
+    n = as_evidence(weights).sum()
+    return rate, *wilson(rate * n, n)
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
@@ -80,5 +78,5 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]
     if n < 2:
         return mean, np.nan, np.nan
     error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / (n - 1))
-    below, above = stats.t.interval(CONFIDENCE, n - 1)
-    return mean, float(mean + below * error), float(mean + above * error)
+    margin = student_margin(error, n - 1)
+    return mean, mean - margin, mean + margin
