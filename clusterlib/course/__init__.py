@@ -5,7 +5,7 @@ The code that teaches is in the notebooks' cells.
 
 from ._check import check
 from ._data import GENRES, KINDS, TYPES, rings, shoppers
-from ._drawing import UNITS, borders, heat, name_points, panels, paths, recolour, scatter
+from ._drawing import UNITS, borders, heat, name_points, panels, paths, recolour, scatter, show
 from ._marking import Feedback
 from ._sketches import sketch_dbscan, sketch_linkages, sketch_silhouette
 
@@ -25,6 +25,7 @@ __all__ = [
     "rings",
     "scatter",
     "shoppers",
+    "show",
     "sketch_dbscan",
     "sketch_linkages",
     "sketch_silhouette",

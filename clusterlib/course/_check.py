@@ -4,14 +4,15 @@ from difflib import get_close_matches
 from typing import Any
 
 from ._exercises import EXERCISES
-from ._marking import Feedback, is_blank
+from ._marking import Feedback, Quiz, is_blank
 
 
 def check(exercise: str, answer: Any) -> Feedback:
     """Whether the answer to an exercise is right, and if it is not, the likely mistake.
 
     A function is run on several inputs, and compared with the library. A number may be rounded to two
-    decimals. An answer that is missing or wrong raises no error, and nor does a function that fails.
+    decimals or more. A quiz gives its reasons, and a written interpretation is shown a model answer. An
+    answer that is missing or wrong raises no error, and nor does a function that fails.
 
     >>> check("gamma_for_years", ...)
     Not answered yet. Replace each ... with your answer, and run the cell again.
@@ -23,6 +24,6 @@ def check(exercise: str, answer: Any) -> Feedback:
     if exercise not in EXERCISES:
         nearest = get_close_matches(exercise, EXERCISES, n=1, cutoff=0)
         raise ValueError(f"there is no exercise {exercise!r}; the nearest name is {nearest[0]!r}")
-    if is_blank(answer):
+    if is_blank(answer) and not isinstance(EXERCISES[exercise], Quiz):  # half a quiz can be marked
         return Feedback("unanswered", "Replace each ... with your answer, and run the cell again.")
     return EXERCISES[exercise].mark(answer)

@@ -1,5 +1,8 @@
 """The drawing that every lesson needs, so that its cells can keep to the method."""
 
+from base64 import b64encode
+from html import escape
+from io import BytesIO
 from math import ceil
 from typing import Any
 
@@ -7,6 +10,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from IPython import get_ipython
+from IPython.display import display
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
@@ -45,6 +50,29 @@ def panels(
     for ax, title in zip(axes, titles, strict=True):
         ax.set_title(literal(title))
     return axes[0] if len(axes) == 1 else axes
+
+
+def show(alt: str) -> None:
+    """Show the current figure, as `plt.show()` does, with alt text for readers who cannot see it.
+
+    >>> ax = panels("nothing yet")
+    >>> show("An empty pair of axes.")  # doctest: +SKIP
+    """
+    if not plt.get_fignums():
+        raise ValueError("there is no figure to show; draw one first, in the same cell")
+    if get_ipython() is None:
+        plt.show()
+        return
+    figure = plt.gcf()
+    file = BytesIO()
+    figure.savefig(file, format="png", dpi=figure.dpi, bbox_inches="tight")
+    plt.close(figure)
+    png = b64encode(file.getvalue()).decode()
+    alt = " ".join(alt.split())
+    # JupyterLab gives a PNG output no alt attribute, so the picture also goes out as HTML, which it prefers.
+    html = f'<img alt="{escape(alt)}" src="data:image/png;base64,{png}">'
+    versions = {"text/html": html, "image/png": png, "text/plain": alt}
+    display(versions, metadata={"image/png": {"alt": alt}}, raw=True)
 
 
 def scatter(

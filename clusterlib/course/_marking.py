@@ -1,6 +1,7 @@
-"""The four kinds of exercise, and how each marks an answer."""
+"""The kinds of exercise, and how each marks an answer."""
 
 import inspect
+import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
@@ -10,11 +11,19 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-BY_HAND = 0.0051  # an answer may be rounded to two decimals
+DECIMALS = range(2, 7)  # to which an answer may be rounded
+VERY_CLOSE = 0.0051
 BY_CODE = 1e-6
+FEWEST_WORDS = 10
+_OPTIONAL_WORDS = re.compile(r"\b(scaled?|binary|attribute|clustering|point|row)\b")
 LONGEST_SHOWN = 300  # characters of a student's value
-_OPENINGS = {"right": "Right.", "wrong": "Not right yet.", "unanswered": "Not answered yet."}
-_COLOURS = {"right": "#009E73", "wrong": "#D55E00", "unanswered": "#8C8C8C"}
+_OPENINGS = {
+    "right": "Right.",
+    "wrong": "Not right yet.",
+    "unanswered": "Not answered yet.",
+    "compare": "Compare yours with this model answer.",
+}
+_COLOURS = {"right": "#009E73", "wrong": "#D55E00", "unanswered": "#8C8C8C", "compare": "#0072B2"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,7 +35,7 @@ class Feedback:
     (False, 'wrong', 'Square the differences.')
     """
 
-    status: Literal["right", "wrong", "unanswered"]
+    status: Literal["right", "wrong", "unanswered", "compare"]
     message: str = ""
 
     def __bool__(self) -> bool:
@@ -46,28 +55,35 @@ class Exercise(Protocol):
 
 @dataclass(frozen=True)
 class Calculation:
-    """Numbers to work out. `mistakes` maps a remark to the wrong answer that earns it."""
+    """Numbers to work out. `mistakes` maps a remark to the wrong answer that earns it.
+
+    `afterwards`, here and below, is what a right answer is told.
+    """
 
     right: Any
     form: str
     mistakes: Mapping[str, Any]
+    afterwards: str = ""
 
     def mark(self, answer: Any) -> Feedback:
         numbers = as_numbers(answer)
-        if numbers is None or numbers.shape != np.shape(self.right):
+        if numbers is None or numbers.squeeze().shape != np.shape(self.right):
             return Feedback("wrong", f"The answer should be {self.form}, but it is {show(answer)}.")
-        if agree(numbers, self.right, BY_HAND):
-            return Feedback("right")
+        numbers = numbers.squeeze()  # [0.1] is 0.1
+        is_right = is_rounding(numbers, self.right)
+        if is_right.all():
+            return Feedback("right", self.afterwards)
         for remark, mistaken in self.mistakes.items():
-            if agree(numbers, mistaken, BY_HAND):
+            if is_rounding(numbers, mistaken).all():
                 return Feedback("wrong", remark)
-        if agree(numbers / 100, self.right, BY_HAND):
-            return Feedback("wrong", "That looks like a percentage. Give a share, from 0 to 1.")
+        if is_rounding(numbers / 100, self.right).all():
+            return Feedback("wrong", "That looks like a percentage. Give a proportion, from 0 to 1.")
         is_whole = np.all(np.mod(self.right, 1) == 0)
-        advice = "Open the hint." if is_whole else "Open the hint, and keep at least two decimals."
+        advice = "Open the hint."
+        if not is_whole:
+            advice += " Round only at the last step, and keep at least two decimals."
         if numbers.ndim == 1:
-            n_right = np.isclose(numbers, self.right, rtol=0, atol=BY_HAND).sum()
-            advice = f"You have {n_right} of the {len(numbers)} numbers right. {advice}"
+            advice = f"You have {is_right.sum()} of the {len(numbers)} numbers right. {advice}"
         return Feedback("wrong", advice)
 
 
@@ -77,19 +93,20 @@ class Choices:
 
     options: Sequence[str]
     questions: Mapping[str, tuple[str, str]]
+    afterwards: str = ""
 
     def mark(self, answer: Any) -> Feedback:
-        if not isinstance(answer, Mapping) or set(answer) != set(self.questions):
+        given = {term(key): value for key, value in answer.items()} if isinstance(answer, Mapping) else {}
+        if set(given) != set(map(term, self.questions)):
             return Feedback("wrong", f"The answer should be a dict with the keys {list(self.questions)}.")
-        options = [option.lower() for option in self.options]
         remarks = []
         for key, (right, remark) in self.questions.items():
-            chosen = str(answer[key]).strip().lower()
-            if chosen not in options:
-                remarks.append(f"{key}: {show(answer[key])} is not one of {list(self.options)}.")
-            elif chosen != right.lower():
+            chosen = given[term(key)]
+            if term(chosen) not in map(term, self.options):
+                remarks.append(f"{key}: {show(chosen)} is not one of {list(self.options)}.")
+            elif term(chosen) != term(right):
                 remarks.append(f"{key}: {remark}")
-        return Feedback("wrong", "\n" + "\n".join(remarks)) if remarks else Feedback("right")
+        return Feedback("wrong", "\n" + "\n".join(remarks)) if remarks else Feedback("right", self.afterwards)
 
 
 @dataclass(frozen=True)
@@ -97,10 +114,65 @@ class Example:
     """Something to make up, with many right answers. `fault` says what is wrong with one, or gives None."""
 
     fault: Callable[[Any], str | None]
+    afterwards: str = ""
 
     def mark(self, answer: Any) -> Feedback:
         remark = self.fault(answer)
-        return Feedback("wrong", remark) if remark else Feedback("right")
+        return Feedback("wrong", remark) if remark else Feedback("right", self.afterwards)
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """A few sentences to write. No program can mark them, so an attempt is shown a model answer."""
+
+    model_answer: str
+
+    def mark(self, answer: Any) -> Feedback:
+        if not isinstance(answer, str) or len(answer.split()) < FEWEST_WORDS:
+            advice = f"Write at least {FEWEST_WORDS} words between the quotes, to see a model answer."
+            return Feedback("unanswered", advice)
+        return Feedback("compare", self.model_answer)
+
+
+@dataclass(frozen=True)
+class Question:
+    """The right letter and why, and for each other letter what is wrong with the idea behind it."""
+
+    right: str
+    reason: str
+    misconceptions: Mapping[str, str]
+
+    def mark(self, answer: Any) -> Feedback:
+        letter = term(answer)
+        letters = sorted([self.right, *self.misconceptions])
+        if is_blank(answer):
+            return Feedback("unanswered")
+        if letter == self.right:
+            return Feedback("right", self.reason)
+        return Feedback("wrong", self.misconceptions.get(letter, f"Answer with one of {letters}."))
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """Multiple-choice questions, numbered from 1. Those answered so far are marked."""
+
+    questions: Sequence[Question]
+
+    def mark(self, answer: Any) -> Feedback:
+        numbers = [str(number) for number in range(1, len(self.questions) + 1)]
+        if isinstance(answer, list | tuple):
+            answer = dict(enumerate(answer, start=1))
+        if not isinstance(answer, Mapping) or not set(map(term, answer)) <= set(numbers):
+            form = f'a dict with a letter for each of the {len(numbers)} questions: {{1: "a", 2: "c"}}'
+            return Feedback("wrong", f"The answer should be {form} and so on.")
+        given = {term(key): value for key, value in answer.items()}
+        marks = {n: question.mark(given.get(n)) for n, question in zip(numbers, self.questions, strict=True)}
+        statuses = [mark.status for mark in marks.values()]
+        if set(statuses) == {"unanswered"}:
+            return Feedback("unanswered", 'Replace each ... with a letter in quotes, such as "a".')
+        score = f"You have {statuses.count('right')} of {len(marks)}."
+        lines = [f"{number}. {mark!r}" for number, mark in marks.items()]
+        return Feedback("right" if all(marks.values()) else "wrong", "\n".join([score, *lines]))
 
 
 @dataclass(frozen=True)
@@ -113,6 +185,7 @@ class Method:
     library: Callable[..., Any]
     cases: Sequence[tuple[Any, ...]]
     mistakes: Mapping[str, Callable[..., Any]]
+    afterwards: str = ""
 
     def mark(self, answer: Any) -> Feedback:
         if not callable(answer):
@@ -132,7 +205,8 @@ class Method:
                     f"the library: {show(expected)}",
                 ]
                 return Feedback("wrong", "\n".join(lines))
-        return Feedback("right", f"It agrees with the library on all {len(self.cases)} inputs.")
+        agreement = f"It agrees with the library on all {len(self.cases)} inputs."
+        return Feedback("right", f"{agreement} {self.afterwards}".strip())
 
     def _known_mistake(self, results: list[Any], failed: int) -> str | None:
         """Of the mistakes that give this wrong result, the one that explains most of the others too."""
@@ -164,7 +238,7 @@ def _general_advice(result: Any, expected: Any) -> str:
     numbers = as_numbers(result)
     if numbers is not None and numbers.shape != np.shape(expected):
         return f"The result has the shape {numbers.shape}, and should have {np.shape(expected)}."
-    if agree(result, expected, BY_HAND):
+    if agree(result, expected, VERY_CLOSE):
         return "It is very close. Do not round the result."
     return "Work through this input by hand, and compare each step with your code."
 
@@ -187,6 +261,23 @@ def as_numbers(value: Any) -> np.ndarray | None:
         return np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
         return None
+
+
+def is_rounding(numbers: np.ndarray, exact: Any) -> np.ndarray:
+    """Whether each number is the exact one, or a rounding of it. A half may be rounded up or down."""
+    with np.errstate(all="ignore"):  # an answer may be infinite
+        error = np.abs(numbers - exact)
+        accepted = error <= BY_CODE / 2
+        for decimals in DECIMALS:
+            ends_here = np.isclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12)
+            accepted |= ends_here & (error <= 0.5 * 10.0**-decimals + 1e-12)
+    return accepted
+
+
+def term(answer: Any) -> str:
+    """One spelling for "k medoids" and `KMedoids`, or for "Interval-scaled" and "interval"."""
+    text = str(getattr(answer, "__name__", answer)).casefold().replace("_", " ")
+    return re.sub(r"\W", "", _OPTIONAL_WORDS.sub("", text) or text)
 
 
 def agree(value: Any, other: Any, tolerance: float) -> bool:

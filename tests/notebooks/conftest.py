@@ -1,14 +1,22 @@
+from contextlib import redirect_stdout
+from functools import cache
+from io import StringIO
 from pathlib import Path
+from types import SimpleNamespace
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 
+from clusterlib import course
+
 FOLDER = Path(__file__).parents[2] / "notebooks"
+NOT_THE_TEXT = {"exercise", "solution", "skip-execution"}
 
 
 @pytest.fixture(scope="session")
 def lessons():
-    """The cells of each lesson, by its file's name."""
+    """The cells of each lesson and of the lab, by the file's name."""
     return {
         path.name: nbformat.read(path, as_version=4).cells for path in sorted(FOLDER.glob("0[1-9]_*.ipynb"))
     }
@@ -17,3 +25,32 @@ def lessons():
 @pytest.fixture(params=range(8), ids=lambda position: f"lesson {position + 1}")
 def cells(request, lessons):
     return list(lessons.values())[request.param]
+
+
+@pytest.fixture(params=[1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))])
+def seed(request):
+    """Five seeds other than the one that the lessons were written with."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def run_lesson():
+    """`run_lesson("01", seed)` runs a notebook's own cells, less the exercises, and gives its variables."""
+
+    @cache
+    def run(number, seed):
+        [path] = FOLDER.glob(f"{number}_*.ipynb")
+        variables = {"display": print}
+        with pytest.MonkeyPatch.context() as patch, plt.rc_context(), redirect_stdout(StringIO()):
+            patch.setattr(course, "show", lambda alt: None)
+            patch.setattr(plt, "show", lambda: None)
+            for cell in nbformat.read(path, as_version=4).cells:
+                tags = set(cell.metadata.get("tags", []))
+                if cell.cell_type == "code" and not tags & NOT_THE_TEXT:
+                    exec(cell.source, variables)
+                    plt.close("all")
+                if "parameters" in tags:
+                    variables["seed"] = seed
+        return SimpleNamespace(**variables)
+
+    return run

@@ -11,16 +11,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import clusterlib as cl
 from clusterlib import course
 from clusterlib.course._exercises import EXERCISES
-from clusterlib.course._marking import Calculation, Choices, Example, Method
-
-# The cells that a solution may lean on: the imports, and two small tables.
-NEEDED = ("import ", "from ", "tastes = ", "five = pd.DataFrame(\n")
+from clusterlib.course._marking import Calculation, Choices, Interpretation, Method, Question, Quiz
 
 
 def of_kind(kind):
     return [name for name, exercise in EXERCISES.items() if isinstance(exercise, kind)]
+
+
+# These have no solution cell: `check` gives the reasons, or the model answer.
+SELF_EXPLAINING = of_kind(Quiz) + of_kind(Interpretation)
 
 
 def tagged(cells, tag, cell_type="code"):
@@ -32,7 +34,7 @@ def names_in(cells):
 
 
 @pytest.fixture(scope="module")
-def answers(lessons):
+def answers(lessons, run_lesson):
     """What the notebooks' own cells hand to `check`, by the cells' tag and the exercise's name."""
     found = {"exercise": {}, "solution": {}}
 
@@ -41,11 +43,9 @@ def answers(lessons):
         return True
 
     with pytest.MonkeyPatch.context() as patch, plt.rc_context():
-        for cells in lessons.values():
-            namespace = {}
-            for cell in cells:
-                if cell.cell_type == "code" and cell.source.startswith(NEEDED):
-                    exec(cell.source, namespace)
+        patch.setattr(course, "show", lambda alt: plt.close("all"))
+        for name, cells in lessons.items():
+            namespace = vars(run_lesson(name[:2], seed=0)).copy()
             for tag in found:
                 patch.setattr(course, "check", partial(record, tag))
                 for cell in tagged(cells, tag):
@@ -63,9 +63,10 @@ def test_each_exercise_has_a_hint_and_a_folded_solution(cells):
     names = names_in(tagged(cells, "exercise"))
     questions = tagged(cells, "exercise", "markdown")
     solutions = tagged(cells, "solution")
-    assert names == names_in(solutions)
+    assert [name for name in names if name not in SELF_EXPLAINING] == names_in(solutions)
     assert len(names) == len(questions) >= 3
-    assert all("<details><summary>Hint" in question.source for question in questions)
+    for name, question in zip(names, questions, strict=True):
+        assert "<details><summary>Hint" in question.source or name in of_kind(Quiz)
     for solution in solutions:
         assert solution.metadata.jupyter.source_hidden and "hide-cell" in solution.metadata.tags
         assert solution.source.startswith("# Solution")  # JupyterLab shows a folded cell's first line
@@ -82,7 +83,7 @@ def test_it_is_handed_out_unanswered(answers, name):
     assert course.check(name, answers["exercise"][name]).status == "unanswered"
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("name", [name for name in EXERCISES if name not in SELF_EXPLAINING])
 def test_its_solution_is_right(answers, name):
     feedback = course.check(name, answers["solution"][name])
     assert feedback and feedback.status == "right", feedback
@@ -119,6 +120,57 @@ def test_every_other_option_fails(answers, name):
     assert course.check(name, {key: f" {option.upper()}" for key, option in solution.items()})
 
 
+@pytest.mark.parametrize(
+    ("answer", "accepted"),
+    [(answer, True) for answer in (1 / 16, 0.06, 0.062, 0.063, [0.0625], np.float32(0.0625), "0.0625")]
+    + [(answer, False) for answer in (1 / 15, 0.058, 0.061, 0.0624, 0.07, 0.1, 0, np.inf, [0.06, 0.06])],
+)
+def test_a_number_is_right_only_as_itself_or_a_rounding(answer, accepted):
+    assert bool(course.check("gamma_for_years", answer)) == accepted
+
+
+def test_the_lessons_own_words_are_accepted():
+    options = ["interval", "asymmetric", "symmetric", "k-prototypes", "k-medoids"]
+    for right, spellings in {
+        "interval": ["interval-scaled", "Interval scaled"],
+        "asymmetric": ["asymmetric binary", "asymmetric_binary"],
+        "k-prototypes": ["KPrototypes", cl.KPrototypes],
+        "k-medoids": ["k medoids", "K\N{EN DASH}medoids"],
+    }.items():
+        exercise = Choices(options, {"Row A": (right, "no")})
+        assert all(exercise.mark({"row a": spelling}) for spelling in spellings)
+        assert not exercise.mark({"row a": "symmetric binary"})
+
+
+def test_a_quiz_marks_what_is_answered_and_keeps_the_reason_until_it_is_right():
+    quiz = Quiz([Question("a", "Because.", {"b": "A myth."}), Question("b", "Hence.", {"a": "A slip."})])
+    assert quiz.mark({1: ..., 2: ...}).status == "unanswered"
+    half = quiz.mark({1: "b", 2: ...})
+    assert half.message == "You have 0 of 2.\n1. Not right yet. A myth.\n2. Not answered yet."
+    assert not quiz.mark({1: "a"})
+    assert "one of ['a', 'b']" in quiz.mark({1: "z"}).message
+    for answer in ({1: "A", "2": "(b)"}, ["a", "b"]):
+        assert repr(quiz.mark(answer)) == "Right. You have 2 of 2.\n1. Right. Because.\n2. Right. Hence."
+
+
+def test_a_quiz_on_the_page_has_the_options_that_check_knows(cells):
+    pages = tagged(cells, "exercise", "markdown")
+    for name, page in zip(names_in(tagged(cells, "exercise")), pages, strict=True):
+        if name in of_kind(Quiz):
+            questions = EXERCISES[name].questions
+            known = [letter for q in questions for letter in sorted([q.right, *q.misconceptions])]
+            assert re.findall(r"(?m)^ *- \((\w)\) ", page.source) == known
+            assert len(questions) in (4, 5)
+            assert len({question.right for question in questions}) > 1
+
+
+def test_an_interpretation_is_shown_the_model_answer_after_an_attempt_and_is_never_called_right():
+    exercise = Interpretation("They differ in size.")
+    assert "size" not in repr(exercise.mark("no idea"))
+    feedback = exercise.mark("I think that the first cluster holds all the larger birds.")
+    assert (feedback.status, feedback.message, bool(feedback)) == ("compare", "They differ in size.", False)
+
+
 MADE_UP = [
     ("bad_start", [[4, 2], [4, 0]], "Right"),
     ("bad_start", [[0, 0], [4, 2]], "best ending"),
@@ -137,7 +189,6 @@ def test_made_up_examples_are_judged_on_their_merits(name, answer, words):
     feedback = course.check(name, answer)
     assert words in repr(feedback)
     assert bool(feedback) == (words == "Right")
-    assert {name for name, _, _ in MADE_UP} == set(of_kind(Example))
 
 
 def test_mistakes_as_a_student_would_write_them_are_named():

@@ -47,7 +47,7 @@ def _fault_of_start(answer: Any) -> str | None:
     if (start[0] == start[1]).all():
         return "Choose two different corners."
     if textbook.kmeans(CORNERS, start).cost <= BEST_COST:
-        return "From there k-means splits left from right, the best ending. Start both on one short side."
+        return "From there k-means splits left from right, the best ending. Draw your first border."
     return None
 
 
