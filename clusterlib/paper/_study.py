@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.base import clone
 
 from .._table import check_count, check_number, make_rng
 from ..cluster import KMeans, KPrototypes
@@ -14,6 +13,7 @@ from ..datasets import Dataset
 from ..datasets._catalogue import CATALOGUE, MORE
 from ..metrics import matched_accuracy
 from ..metrics._models import options_named
+from ._models import fit_labels, last_step, missing_as_a_level, ready_for, reseeded
 
 DATASETS = tuple(CATALOGUE)
 MORE_DATASETS = tuple(MORE)
@@ -79,7 +79,8 @@ def run_study(
         accuracies = [_accuracy(classes, run) for run in labels]
         tables.append(runs.assign(algorithm=algorithm, gamma=model.gamma, accuracy=accuracies))
     for algorithm, model in others.items():
-        runs = _other_runs(model, dataset.features, classes, rng.integers(SEEDS, size=n_runs))
+        features = missing_as_a_level(dataset).features
+        runs = _other_runs(model, features, classes, rng.integers(SEEDS, size=n_runs))
         tables.append(runs.assign(algorithm=algorithm))
     numbered = [table.assign(dataset=dataset.name, run=np.arange(n_runs)) for table in tables]
     return pd.concat(numbered, ignore_index=True)[COLUMNS]
@@ -134,36 +135,18 @@ def other_models(dataset: Dataset, models: Mapping[str, Any] | None) -> dict[str
     return {name: ready_for(dataset, model) for name, model in models.items()}
 
 
-def ready_for(dataset: Dataset, model: Any) -> Any:
-    """A clone with the study's k, and with the data set's types unless it has its own."""
-    if isinstance(model, type) or not hasattr(model, "fit_predict"):
-        raise ValueError(f"expected an estimator with fit_predict, such as KMedoids(), not {model!r}")
-    model = clone(model)
-    for key, value in options_named(model, "n_clusters").items():
-        if value is not None:  # None means that a distance decides
-            model.set_params(**{key: dataset.labels.nunique()})
-    for key, value in options_named(model, "types").items():
-        if value is None:
-            model.set_params(**{key: dataset.types})
-    return model
-
-
-def reseeded(model: Any, seed: int) -> Any:
-    return clone(model).set_params(**dict.fromkeys(options_named(model, "random_state"), int(seed)))
-
-
 def _other_runs(model: Any, features: pd.DataFrame, classes: np.ndarray, seeds: np.ndarray) -> pd.DataFrame:
     def run(seed: int) -> dict[str, float]:
         fitted = reseeded(model, seed)
-        labels = fitted.fit_predict(features)
-        last_step = fitted[-1] if hasattr(fitted, "steps") else fitted
-        cost = getattr(last_step, "inertia_", np.nan)
+        labels = fit_labels(fitted, features)
+        clusterer = last_step(fitted)
+        cost = getattr(clusterer, "inertia_", np.nan)
         if np.isnan(cost) and hasattr(fitted, "score"):
             cost = -fitted.score(features)
         return {
-            "gamma": getattr(last_step, "gamma_", np.nan),
+            "gamma": getattr(clusterer, "gamma_", np.nan),
             "cost": cost,
-            "n_iter": getattr(last_step, "n_iter_", np.nan),
+            "n_iter": getattr(clusterer, "n_iter_", np.nan),
             "accuracy": matched_accuracy(classes, labels),
         }
 

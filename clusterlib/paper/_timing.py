@@ -12,7 +12,8 @@ import pandas as pd
 from .._table import Schema, check_count, encode, make_rng
 from ..datasets import Dataset
 from . import textbook
-from ._study import GAMMAS, KMEANS, SEEDS, other_models, reseeded, settings
+from ._models import missing_as_a_level, reseeded
+from ._study import GAMMAS, KMEANS, SEEDS, other_models, settings
 
 REPORTED_RUNS = 100  # the paper gives the time of this many
 COLUMNS = ["dataset", "algorithm", "gamma", "code", "runs", "n_iter", "seconds", "repeat", "rows"]
@@ -85,7 +86,8 @@ def time_study(
                 rows.append(setting | _time_textbook(problem, model, runs_a_repeat, rng))
             rows.append(setting | _time_engine(features, model, n_runs))
         for algorithm, model in others.items():
-            timed = _time_engine(features, reseeded(model, int(rng.integers(SEEDS))), 1)
+            model = reseeded(model, int(rng.integers(SEEDS)))
+            timed = _time_engine(missing_as_a_level(dataset).features, model, 1)
             rows.append({"algorithm": algorithm, "repeat": repeat} | timed)
     table = pd.DataFrame(rows).assign(dataset=dataset.name)
     table["seconds"] *= REPORTED_RUNS / table["runs"]
