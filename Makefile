@@ -2,9 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-NBVAL := --nbval --nbval-current-env --nbval-sanitize-with tests/nbval_sanitize.cfg
+# A file stays in one process, since a notebook's cells depend on each other.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: reproduce beyond test lab book lint refresh bench bench-all lock
+.PHONY: reproduce beyond test test-all lab book lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
@@ -15,9 +16,12 @@ reproduce: $(READY)
 beyond: $(READY)
 	$(BIN)/clusterlib beyond --out .
 
-# A file stays in one process, since a notebook's cells depend on each other.
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(NBVAL) notebooks tests clusterlib
+	$(PYTEST) --nbval -m "not slow" notebooks tests clusterlib
+
+# Also the tests that need a browser, a database server, a Dask cluster or a whole `reproduce`.
+test-all: test
+	$(PYTEST) -m slow tests
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/00_start_here.ipynb

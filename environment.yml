@@ -18,7 +18,7 @@ dependencies:
   - matplotlib-base>=3.9
   - msgspec>=0.19
   - nbformat>=5.10.4
-  - nbval>=0.11
+  - nbval
   - numpy>=2.0
   - openpyxl>=3.1.2
   - pandas>=2.2.2
