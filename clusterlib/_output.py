@@ -1,41 +1,49 @@
-"""Write a file, or a set of files, whole or not at all."""
+"""Write a file, or a set of files, whole or not at all, and never over a file that is not ours."""
 
 import errno
 import os
 import secrets
 import shutil
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, SoftFileLock
+
+from ._ownership import DRAFT_PREFIX, FileTest, is_any_output, passes
+
 FilePath = str | os.PathLike[str]
 
-_DRAFT_PREFIX = ".clusterlib-draft-"
 # A draft is private, except on Windows, where a file would keep those rights after its move.
 _DRAFT_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 # The system reports these without a file's name.
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
-# A run holds a folder's lock for a moment. Whoever holds it for longer is another program, such as `flock`.
-_LOCK_TRIES = 100
-_LOCK_PAUSE = 0.02  # seconds
+_LOCK = ".clusterlib-lock"
+_LOCK_PAUSE = 0.005  # seconds
+_LOCK_WAIT = 5  # seconds. A run holds a folder's lock for a moment, so an older one was left by a killed run.
 
 
 @contextmanager
-def whole_files(*paths: FilePath, inputs: Iterable[FilePath] = ()) -> Iterator[list[Path]]:
+def whole_files(
+    *paths: FilePath, inputs: Iterable[FilePath] = (), is_ours: FileTest = is_any_output
+) -> Iterator[list[Path]]:
     """Yield a draft path for each path, and move the drafts into place only if the block succeeds.
 
-    Whatever can be checked is checked on entry, so enter before long work. A path that is one of `inputs` is
-    refused. A path whose draft is never written is deleted: no stale file stays beside the new ones.
-    A replaced file keeps its permissions, and a link keeps pointing to it.
+    `check_replaceable` runs on entry, so enter before long work. A path whose draft is never written is
+    deleted: no stale file stays beside the new ones. A replaced file keeps its permissions, and a link keeps
+    pointing to it.
     """
-    targets = [Path(path) for path in paths]
-    sources = [source for source in inputs if os.path.exists(source)]
-    for target in targets:
-        _check_replaceable(target, sources)
+    targets = [Path(path).expanduser() for path in paths]
+    if not targets:
+        yield []
+        return
     with ExitStack() as cleanup:
         drafts = [_draft_beside(target, cleanup) for target in targets]
+        folder = drafts[0].parent.parent
+        with _locked(folder):
+            check_replaceable(*targets, inputs=inputs, is_ours=is_ours)
+        absent = [target for target in targets if not target.exists()]
         try:
             yield drafts
         except OSError as error:
@@ -45,40 +53,60 @@ def whole_files(*paths: FilePath, inputs: Iterable[FilePath] = ()) -> Iterator[l
             named = OSError(f"cannot write {names}: {os.strerror(error.errno).lower()}; nothing was replaced")
             named.errno = error.errno
             raise named from error
-        if len(targets) == 1 and drafts[0].exists():
-            _move_in(drafts[0], targets[0])
-        elif targets:
-            with _locked(targets[0].parent):
+        with _locked(folder):
+            # The work may have taken minutes, in which the user saved a file of their own.
+            check_replaceable(*absent, is_ours=is_ours)
+            if len(targets) == 1 and drafts[0].exists():
+                _move_in(drafts[0], targets[0])
+            else:
                 _replace_together(drafts, targets)
 
 
 @contextmanager
-def whole_file(path: FilePath, *, inputs: Iterable[FilePath] = ()) -> Iterator[Path]:
+def whole_file(
+    path: FilePath, *, inputs: Iterable[FilePath] = (), is_ours: FileTest = is_any_output
+) -> Iterator[Path]:
     """`whole_files` for one file. A path that is a draft already needs no draft of its own."""
-    if Path(path).parent.name.startswith(_DRAFT_PREFIX):
+    if Path(path).parent.name.startswith(DRAFT_PREFIX):
         yield Path(path)
         return
-    with whole_files(path, inputs=inputs) as (draft,):
+    with whole_files(path, inputs=inputs, is_ours=is_ours) as (draft,):
         yield draft
 
 
-def _check_replaceable(target: Path, sources: list[FilePath]) -> None:
-    if not target.exists():
-        return
-    if any(target.samefile(source) for source in sources):
-        raise ValueError(f"the output {target} would replace the input; write somewhere else")
-    if not target.is_file():
-        raise OSError(f"cannot write {target}: it is a folder or a device, not a file")
-    try:
-        target.open("r+b").close()
-    except PermissionError:
-        raise PermissionError(f"cannot write {target}: it is read-only, or open in another program") from None
+def check_replaceable(
+    *paths: FilePath, inputs: Iterable[FilePath] = (), is_ours: FileTest = is_any_output
+) -> None:
+    """Refuse a path that is one of `inputs`, cannot be written, or holds anything but our earlier output."""
+    sources = [source for source in (Path(path).expanduser() for path in inputs) if source.exists()]
+    for target in (Path(path).expanduser() for path in paths):
+        if not target.exists():
+            continue
+        if any(target.samefile(source) for source in sources):
+            raise ValueError(f"the output {target} would replace the input; write somewhere else")
+        if not target.is_file():
+            raise OSError(f"cannot write {target}: it is a folder or a device, not a file")
+        try:
+            target.open("r+b").close()
+        except PermissionError:
+            raise PermissionError(
+                f"cannot write {target}: it is read-only, or open in another program"
+            ) from None
+        if target.stat().st_size > 0 and not passes(is_ours, target):
+            raise NotOurFile(
+                f"{target} is not clusterlib's own earlier output, so nothing was changed; "
+                "move that file away, or write somewhere else"
+            )
+
+
+class NotOurFile(FileExistsError, ValueError):
+    """A file that is in the way. It is a bad argument as much as a state of the disk."""
 
 
 def _draft_beside(target: Path, cleanup: ExitStack) -> Path:
     """A path with the target's name on the target's file system, where a move is atomic."""
     parent = Path(os.path.realpath(target)).parent
-    scratch = parent / f"{_DRAFT_PREFIX}{secrets.token_hex(8)}"
+    scratch = parent / f"{DRAFT_PREFIX}{secrets.token_hex(8)}"
     try:
         for folder in [*reversed(parent.parents), parent]:
             if not folder.exists():
@@ -88,7 +116,7 @@ def _draft_beside(target: Path, cleanup: ExitStack) -> Path:
             _remove_abandoned_drafts(parent)
             cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
             scratch.mkdir(_DRAFT_FOLDER_MODE)
-            cleanup.enter_context(_locked(scratch))
+            cleanup.enter_context(FileLock(scratch / _LOCK))
     except OSError as error:
         raise type(error)(f"cannot write in the folder {target.parent}: {error.strerror}") from None
     return scratch / target.name
@@ -101,29 +129,25 @@ def _remove_if_empty(folder: Path) -> None:
 
 def _remove_abandoned_drafts(parent: Path) -> None:
     """A run that is killed outright cannot tidy up, and its drafts may hold the user's rows."""
-    for scratch in parent.glob(f"{_DRAFT_PREFIX}*"):
-        with _locked(scratch, wait=False) as is_abandoned:
-            if is_abandoned:
-                shutil.rmtree(scratch, ignore_errors=True)
+    for scratch in parent.glob(f"{DRAFT_PREFIX}*"):
+        # The system frees this lock when its process dies. A living run's lock raises a Timeout.
+        with suppress(OSError), FileLock(scratch / _LOCK, blocking=False):
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 @contextmanager
-def _locked(folder: Path, *, wait: bool = True) -> Iterator[bool]:
-    """Keep other runs out, and say whether that worked. Windows and some network drives have no such lock."""
-    with ExitStack() as cleanup:
-        is_locked = False
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            cleanup.callback(os.close, handle)
-            for _ in range(_LOCK_TRIES if wait else 1):
-                with suppress(BlockingIOError):
-                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    is_locked = True
-                    break
-                time.sleep(_LOCK_PAUSE)
-        yield is_locked
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other runs out. This kind of lock leaves no file behind in the user's folder."""
+    lock = SoftFileLock(folder / _LOCK, timeout=_LOCK_WAIT)
+    try:
+        lock.acquire(poll_interval=_LOCK_PAUSE)
+    except TimeoutError:
+        (folder / _LOCK).unlink(missing_ok=True)
+        lock.acquire(poll_interval=_LOCK_PAUSE)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _move_in(draft: Path, target: Path) -> None:

@@ -36,7 +36,7 @@ def refresh(notebook: Path) -> None:
         executed = Path(folder) / notebook.name
         nbformat.write(result, executed)
         subprocess.run([*STRIP, "--extra-keys", VOLATILE, executed], check=True)
-        with whole_file(notebook) as draft:
+        with whole_file(notebook, is_ours=Path.is_file) as draft:
             draft.write_bytes(executed.read_bytes())
 
 

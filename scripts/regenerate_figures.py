@@ -79,5 +79,5 @@ if __name__ == "__main__":
     minutes = reproduce("bundled")
     page = with_tables(REPORT.read_text("utf-8"))
     page = re.sub(r"(?<=`make reproduce` takes )\d+(?= minutes)", f"{minutes:.0f}", page)
-    with whole_file(REPORT) as draft:
+    with whole_file(REPORT, is_ours=Path.is_file) as draft:
         draft.write_text(page, "utf-8")

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from .._describe import show_count
 from .._notes import InputError, Note, Remedy
 from .._output import whole_file, whole_files
+from .._ownership import is_query
 from .._reading import Cells, Parsed, read_cells, write_labelled
 from ..segments import Segmentation, load_segmentation
 from ..segments._prepare import prepare
@@ -18,6 +20,7 @@ from ..segments._rows import Labelled
 from ..segments._segment import numbers_of_segments, segment_prepared
 from ._console import show, show_step, warn
 from ._flags import column_options
+from ._labelled import is_labelled, is_result
 from ._remedies import as_flag
 
 DOUBTFUL = 3  # the exit status under --strict
@@ -32,7 +35,8 @@ def segment_file(arguments: argparse.Namespace) -> None:
     paths = [arguments.out / name for name in ("segments.csv", "model.json", "report.html")]
     failure = None
     # An older report goes even where no new one is written, since it would describe other labels.
-    with whole_files(*paths, inputs=[arguments.file]) as (labels_draft, model_draft, report_draft):
+    with whole_files(*paths, inputs=[arguments.file], is_ours=is_result) as drafts:
+        labels_draft, model_draft, report_draft = drafts
         cells = _read(arguments)
         options = column_options(arguments, cells.table)
         show_step("preparing the columns")
@@ -70,8 +74,9 @@ def predict_file(arguments: argparse.Namespace) -> int:
     suffix = arguments.out.suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip"):
         raise ValueError(f"--out is written as CSV, so it cannot end in {suffix}; end it in .csv or .tsv")
-    with whole_file(arguments.out, inputs=[arguments.file, arguments.model]) as draft:
-        result = load_segmentation(arguments.model)
+    result = load_segmentation(arguments.model)
+    is_ours = partial(is_labelled, result=result)
+    with whole_file(arguments.out, inputs=[arguments.file, arguments.model], is_ours=is_ours) as draft:
         cells, parsed = _read_for(result, arguments, whole=False)
         show_step("labelling every row")
         rows = result._label(parsed)
@@ -97,7 +102,7 @@ def report_file(arguments: argparse.Namespace) -> None:
     is_in_place = paths[-1].exists() and paths[-1].samefile(arguments.model)
     if is_in_place and not arguments.name and not arguments.merge:
         paths.pop()
-    with whole_files(*paths, inputs=[arguments.file, arguments.model]) as drafts:
+    with whole_files(*paths, inputs=[arguments.file, arguments.model], is_ours=is_result) as drafts:
         cells, parsed = _read_for(result, arguments, whole=True)
         parsed = Parsed(_with_whole_numbers(parsed), parsed.rules, parsed.notes)
         result = _edited(result, parsed, arguments)
@@ -124,7 +129,7 @@ def sql_file(arguments: argparse.Namespace) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(content)
         return
-    with whole_file(arguments.out, inputs=[arguments.model]) as draft:
+    with whole_file(arguments.out, inputs=[arguments.model], is_ours=is_query) as draft:
         draft.write_bytes(content)
     show(f"Wrote {arguments.out}")
 

@@ -11,6 +11,7 @@ from clusterlib.segments import report as _report
 
 pytestmark = pytest.mark.usefixtures("in_scratch")
 
+OLD_REPORT = '<p class="eyebrow">Segmentation report</p>'
 RICH = np.arange(60) % 3 == 0
 TABLE = pd.DataFrame(
     {
@@ -137,7 +138,7 @@ def test_the_input_is_never_replaced(model, capsys):
 
 def test_a_failed_run_keeps_the_old_result_and_a_new_one_drops_the_old_report(tmp_path, monkeypatch, capsys):
     (report := tmp_path / "out" / "report.html").parent.mkdir()
-    report.write_text("old")
+    report.write_text(OLD_REPORT)
     assert segment(TABLE.head(1)) == 2 and report.exists()
     assert segment(TABLE) == 0 and not report.exists()
 
@@ -145,7 +146,7 @@ def test_a_failed_run_keeps_the_old_result_and_a_new_one_drops_the_old_report(tm
         raise ValueError("no room")
 
     monkeypatch.setattr(_report, "render", fail)
-    report.write_text("old")
+    report.write_text(OLD_REPORT)
     capsys.readouterr()
     assert main(["segment", "in.csv", "--out", "out", "--clusters", "2"]) == 2
     assert "are written, but the report is not: no room" in refusal(capsys)

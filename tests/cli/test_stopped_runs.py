@@ -69,16 +69,12 @@ def test_a_private_file_and_a_link_stay_so():
     assert os.path.islink("out/model.json") and load_segmentation("kept.json").n_clusters == 2
 
 
-@not_on_windows
-def test_another_programs_lock_on_the_folder_stops_nothing(monkeypatch):
-    import fcntl
-
-    monkeypatch.setattr("clusterlib._output._LOCK_TRIES", 2)
+def test_a_lock_that_a_killed_run_left_stops_nothing(monkeypatch):
+    monkeypatch.setattr("clusterlib._output._LOCK_WAIT", 0.1)
     os.mkdir("out")
-    folder = os.open("out", os.O_RDONLY)
-    fcntl.flock(folder, fcntl.LOCK_EX)
+    Path("out/.clusterlib-lock").touch()
     assert segment(2) == 0
-    os.close(folder)
+    assert segments_in_each_output() == {2}
 
 
 def test_a_file_that_is_named_like_an_option_keeps_its_name(capsys):

@@ -4,12 +4,17 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import pytest
 
-from clusterlib._output import whole_file, whole_files
+from clusterlib import _output
+
+# These tests are about the moves. test_ownership.py is about which files may be replaced.
+whole_file = partial(_output.whole_file, is_ours=Path.is_file)
+whole_files = partial(_output.whole_files, is_ours=Path.is_file)
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links, modes or locks on folders")
 

@@ -1,0 +1,93 @@
+"""Whether a file is an earlier output of ours, which a new run may replace.
+
+Each kind is known by what it holds, so no list of files is kept, and a folder may be moved or copied.
+A test may raise on a file of another kind: `passes` takes that for a no.
+"""
+
+import csv
+import json
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+FileTest = Callable[[Path], bool]
+
+DRAFT_PREFIX = ".clusterlib-draft-"
+FIGURE_DPI = 200
+# How a study's table names its data, in its last column.
+SOURCES = {
+    "bundled": "bundled tables",
+    "uci": "UCI's originals",
+    "own": "your own table",
+    "simulated": "made-up tables",
+}
+_SHEETS = {"Segments", "Profiles", "Described", "Members", "Notes"}
+_HEAD = 1 << 16  # bytes, within which a page or a query shows what it is
+
+
+def passes(test: FileTest, path: Path) -> bool:
+    try:
+        return test(path)
+    except Exception:  # the user's file may be anything
+        return False
+
+
+def is_any_output(path: Path) -> bool:
+    tests = (is_report, is_query, is_workbook, is_study_table, is_figure, is_model, is_executed_notebook)
+    return any(passes(test, path) for test in tests)
+
+
+def is_model(path: Path) -> bool:
+    return _head(path).startswith(b"{") and {"format", "structure", "clustered"} <= _json(path).keys()
+
+
+def is_report(path: Path) -> bool:
+    return b'<p class="eyebrow">Segmentation report</p>' in _head(path)
+
+
+def is_query(path: Path) -> bool:
+    return _head(path).startswith((b"SELECT", b"WITH")) and b"_segment_cost_" in path.read_bytes()
+
+
+def is_workbook(path: Path) -> bool:
+    """Once a spreadsheet has saved it, it may hold the user's own work, and is theirs."""
+    if not zipfile.is_zipfile(path):
+        return False
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file:
+        book = load_workbook(file, read_only=True)
+        is_untouched = book.properties.creator == "openpyxl" and book.properties.lastModifiedBy is None
+        return is_untouched and {"Segments", "Members", "Notes"} <= set(book.sheetnames) <= _SHEETS
+
+
+def is_study_table(path: Path) -> bool:
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = csv.reader(file)
+        header = next(rows)
+        if header[:4] == ["claim", "paper", "measured", "verdict"]:
+            return True
+        return header[-1] == "source" and all(row[-1].startswith(tuple(SOURCES.values())) for row in rows)
+
+
+def is_figure(path: Path) -> bool:
+    from PIL import Image
+
+    with Image.open(path, formats=["PNG"]) as image:
+        return image.info["Software"].startswith("Matplotlib") and round(image.info["dpi"][0]) == FIGURE_DPI
+
+
+def is_executed_notebook(path: Path) -> bool:
+    """papermill records where it wrote, which for us is always a draft."""
+    return (
+        _head(path).startswith(b"{") and DRAFT_PREFIX in _json(path)["metadata"]["papermill"]["output_path"]
+    )
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_HEAD)
+
+
+def _json(path: Path) -> dict:
+    return json.loads(path.read_bytes())
