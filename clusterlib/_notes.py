@@ -1,7 +1,7 @@
 """Notes and errors as data, so that Python and the command line can each spell a remedy in their own way."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -34,10 +34,16 @@ class Note:
     text: str
     column: Hashable | None = None
     remedies: tuple[Remedy, ...] = ()
+    examples: tuple[str, ...] = ()  # cells of the user's table, which stay out of whatever is handed on
+
+    def without_examples(self) -> "Note":
+        return replace(self, examples=())
 
     def render(self, spell: Spelling = in_python) -> str:
         """The text, then a sentence for each purpose. Remedies that share a purpose are alternatives."""
         sentences = [self.text]
+        if self.examples:
+            sentences.append(f"Examples: {', '.join(map(repr, self.examples))}.")
         for purpose, alternatives in groupby(self.remedies, key=lambda remedy: remedy.purpose):
             options = " or ".join(spell(remedy) for remedy in alternatives)
             sentences.append(f"{purpose}, pass {options}.")

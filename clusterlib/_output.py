@@ -15,6 +15,9 @@ from ._ownership import DRAFT_PREFIX, FileTest, is_any_output, passes
 
 FilePath = str | os.PathLike[str]
 
+# Text that a spreadsheet would run. Both `re` and Arrow can read the pattern.
+_SPACES = "\\s\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+FORMULA = rf"(?s:(?:[{_SPACES}]*[-+=@＝＋－＠]|[\t\r]).*)"
 # A draft is private, except on Windows, where a file would keep those rights after its move.
 _DRAFT_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 # The system reports these without a file's name.

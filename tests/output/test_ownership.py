@@ -13,7 +13,7 @@ import clusterlib as cl
 from clusterlib._output import whole_file
 from clusterlib.cli import main
 
-RELEASED = Path(__file__).parents[1] / "release" / "0.1.0" / "outputs"
+RELEASED = Path(__file__).parents[1] / "release" / "format-2" / "outputs"
 TABLE = pd.DataFrame({"plan": ["basic"] * 40 + ["gold"] * 20, "spend": [*range(10, 50), *range(500, 520)]})
 SEGMENT = ["segment", "in.csv", "--out", "out", "--clusters", "2"]
 REPORT = ["report", "saved.json", "in.csv", "--out", "out"]

@@ -86,7 +86,7 @@ def test_a_typed_table_passes_through_on_its_own_index():
 
 @pytest.mark.parametrize("entry", [{"decimal": "x"}, {"unit": 3}, {"file": {"encoding": 5}}])
 def test_a_damaged_rule_is_refused(tmp_path, entry):
-    model = json.loads((Path(__file__).parents[1] / "release/0.1.0/export_model.json").read_text("utf-8"))
+    model = json.loads((Path(__file__).parents[1] / "release/format-1/export_model.json").read_text("utf-8"))
     model["clustered"][0]["reading"] |= entry
     (tmp_path / "model.json").write_text(json.dumps(model), "utf-8")
     with pytest.raises(ValueError, match="damaged"):

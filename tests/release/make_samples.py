@@ -1,81 +1,21 @@
-"""Record what a release promises: its interface, and files that its users may have stored.
+"""Record what a release promises: files that its users may have stored, and its seeded runs.
 
 Run once for each release, with that release's code: python tests/release/make_samples.py FOLDER
 The samples are then never written again.
 """
 
-import argparse
-import contextlib
-import importlib
-import inspect
 import json
 import pickle
 import sys
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
-import papermill
 
 import clusterlib as cl
 from clusterlib.cli import main
 
-MODULES = ["", ".distances", ".metrics", ".paper", ".paper.textbook", ".plots", ".plots.paper"]
 TYPES = {"spend": "ratio", "size": ["S", "M", "L"], "member": "asymmetric"}
-
-
-def parameters_of(function):
-    return [
-        {"name": parameter.name, "kind": parameter.kind.name, "default": repr(parameter.default)}
-        for parameter in inspect.signature(function).parameters.values()
-    ]
-
-
-def signatures():
-    """Each public name's parameters; None for a name that cannot be called."""
-    found = {}
-    for suffix in MODULES:
-        module = importlib.import_module(f"clusterlib{suffix}")
-        for name in module.__all__:
-            value = getattr(module, name)
-            path = f"clusterlib{suffix}.{name}"
-            # A Segmentation is made by `segment`, never by its constructor.
-            has_signature = callable(value) and name != "Segmentation"
-            found[path] = parameters_of(value) if has_signature else None
-            if not inspect.isclass(value):
-                continue
-            for method, function in inspect.getmembers(value, inspect.isfunction):
-                if not method.startswith("_") and function.__module__.startswith("clusterlib"):
-                    found[f"{path}.{method}"] = parameters_of(function)
-    return found
-
-
-def flags():
-    """For each command, how many values each flag or positional argument takes."""
-    with mock.patch.object(argparse.ArgumentParser, "parse_args", autospec=True) as parse:
-        parse.side_effect = SystemExit
-        with contextlib.suppress(SystemExit):
-            main([])
-    parser = parse.call_args.args[0]
-    commands = next(action for action in parser._actions if action.choices)
-    found = {}
-    for command, subparser in commands.choices.items():
-        positional = [action.nargs for action in subparser._actions if not action.option_strings]
-        options = {flag: action.nargs for action in subparser._actions for flag in action.option_strings}
-        required = [action.option_strings for action in subparser._actions if action.required]
-        found[command] = {"positional": positional, "options": options, "required": required}
-    return found
-
-
-def notebook_parameters():
-    notebooks = Path(cl.__file__).parents[1] / "notebooks"
-    paths = sorted(notebooks.glob("[0-9]*.ipynb"))
-    return {path.name: sorted(papermill.inspect_notebook(str(path))) for path in paths}
-
-
-def interface():
-    return {"signatures": signatures(), "flags": flags(), "notebooks": notebook_parameters()}
 
 
 def customers(n_rows, seed):
@@ -149,6 +89,7 @@ def estimators():
         "KMedoids_prototypes": cl.KMedoids(3, metric="prototypes", **seeded),
         "AgglomerativeClustering": cl.AgglomerativeClustering(3, types=TYPES),
         "DBSCAN": cl.DBSCAN(0.08, types=TYPES),
+        "LatentClass": cl.LatentClass(3, **seeded),
         "Gower": cl.Gower(types=TYPES),
     }
 
@@ -159,7 +100,7 @@ def answers(model, new):
     for attribute in ("labels_", "inertia_", "gamma_", "medoid_indices_", "linkage_matrix_", "ranges_"):
         if hasattr(model, attribute):
             found[attribute] = np.asarray(getattr(model, attribute)).tolist()
-    for method in ("predict", "transform", "pairwise"):
+    for method in ("predict", "predict_proba", "transform", "pairwise"):
         if hasattr(model, method):
             found[method] = np.asarray(getattr(model, method)(new.head(12))).tolist()
     return found
@@ -188,7 +129,6 @@ def record(folder):
 
     result = cl.segment(fitted, types={"spend": "ratio"}, describe=["member"], n_clusters=3)
     result.save(folder / "durations_model.json")
-    (folder / "Segmentation.pickle").write_bytes(pickle.dumps(result))
     expected["durations"] = result.predict(new, warn=False).tolist()
 
     expected["estimators"] = {}
@@ -198,7 +138,6 @@ def record(folder):
         expected["estimators"][name] = answers(model, new)
 
     (folder / "expected.json").write_text(json.dumps(expected) + "\n", "utf-8")
-    (folder / "interface.json").write_text(json.dumps(interface()) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

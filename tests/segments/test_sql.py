@@ -92,7 +92,7 @@ def test_the_query_gives_predicts_labels(result, new_rows, dialect, merge):
 
 @pytest.mark.parametrize("dialect", DATABASES)
 def test_a_model_of_format_1_has_a_query(dialect):
-    samples = Path(__file__).parents[1] / "release" / "0.1.0"
+    samples = Path(__file__).parents[1] / "release" / "format-1"
     result = load_segmentation(samples / "durations_model.json")
     table = pd.read_parquet(samples / "customers_new.parquet")
     found = DATABASES[dialect](table, result.to_sql("t", dialect=dialect), "t")
