@@ -9,7 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent))
 
 project = "clusterlib"
-extensions = ["myst_nb", "offline_math", "folder_links"]
+extensions = ["myst_nb", "offline_math", "offline_search", "folder_links", "printed_cells"]
 
 root_doc = "book/contents"
 include_patterns = [
@@ -18,6 +18,7 @@ include_patterns = [
     "docs/*.md",
     "data/README.md",
     "README.md",
+    "CHANGELOG.md",
     "CONTRIBUTING.md",
 ]
 exclude_patterns = [".*", "build", "**/.ipynb_checkpoints"]
@@ -32,8 +33,8 @@ html_title = "clusterlib"
 html_math_renderer = "mathml"
 html_show_copyright = False
 html_copy_source = False
-html_show_search_summary = False  # excerpts are fetched, which a page opened from disk may not do
-html_static_path = ["style.css"]
+templates_path = ["templates"]
+html_static_path = ["static"]
 html_css_files = ["style.css"]
 html_extra_path = ["index.html"]
 html_theme_options = {"top_of_page_buttons": []}

@@ -92,7 +92,7 @@ def profiles(
         cbar_kws={"label": "against all rows,\nin standard deviations", "extend": "both"},
         annot_kws={"fontsize": 8},
     )
-    ax.set_xlabel("cluster (rows)")
+    ax.set_xlabel("cluster, with its size in brackets")
     return finish(ax, title)
 
 

@@ -39,7 +39,8 @@ def test_a_lesson_has_formulas_and_folded_solutions_and_loads_nothing_from_the_w
     assert "<mfrac>" in page and r"\frac" not in page
     assert page.count("Show the solution") == page.count("# Solution ") > 0
     assert re.findall(r'<(?:script|link|img)[^>]*"(?:https?:)?//[^>]*>', page) == []
-    assert "latent" in (site / "searchindex.js").read_text("utf-8")
+    searched = (site / "sections.js").read_text("utf-8")
+    assert "latent" in searched and "# Solution" not in searched
 
 
 def test_a_new_page_is_listed_and_only_its_real_faults_are_reported(book):

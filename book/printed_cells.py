@@ -1,0 +1,47 @@
+"""What a notebook's cells need on a page that cannot run them: figures that open, and a note for a slider."""
+
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag
+from sphinx.application import Sphinx
+
+SLIDER_NOTE = (
+    "The slider needs a running notebook, so this page shows one setting only. "
+    "Open the notebook in JupyterLab to try the others."
+)
+
+
+def _link_figures(page: BeautifulSoup) -> None:
+    """A wide figure shrinks past reading on a phone, so each one is a link to its own file."""
+    for image in page.select("img"):
+        if image.get("alt") in (None, "", image["src"]):  # Sphinx falls back on the file's name
+            image["alt"] = _name_by_section(image)
+        if not image.find_parent("a"):
+            link = {"class": "figure-link", "href": str(image["src"]), "title": "Open at full size"}
+            image.wrap(page.new_tag("a", attrs=link))
+
+
+def _name_by_section(image: Tag) -> str:
+    heading = image.find_previous(["h1", "h2", "h3", "h4"])
+    return f"A figure in the section: {heading.get_text().rstrip('¶')}" if heading else "A figure"
+
+
+def _replace_sliders(page: BeautifulSoup) -> None:
+    for cell in page.select(".cell.tag_skip-execution"):
+        if "interact(" in cell.get_text():
+            note = page.new_tag("p", attrs={"class": "slider-note"})
+            note.string = SLIDER_NOTE
+            cell.replace_with(note)
+
+
+def _adapt(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    if "body" in context:
+        page = BeautifulSoup(context["body"], "html.parser")
+        _link_figures(page)
+        _replace_sliders(page)
+        context["body"] = str(page)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("html-page-context", _adapt)
+    return {"parallel_read_safe": True}
