@@ -1,12 +1,11 @@
 """Saved files to typed tables, one way and once: a file gives a grid, the grid cells, and the cells values.
 
 `_delimited`, `_workbooks` and `_parquet` read a format. `_layout` finds the table in a grid. `_parse` reads
-each column's text by a rule. `_names` is the only place that guesses from a column's name.
+each column's text by a rule.
 """
 
 from ._cells import Cells, read_cells
 from ._missing import code_values
-from ._names import names_identifier, names_postcode, names_row_weight
 from ._parse import Parsed, Rules, parse
 from ._read import parse_frame, read_table
 from ._text import MISSING_WORDS, WORKBOOK_RETURN, cell_text
@@ -20,9 +19,6 @@ __all__ = [
     "Rules",
     "cell_text",
     "code_values",
-    "names_identifier",
-    "names_postcode",
-    "names_row_weight",
     "parse",
     "parse_frame",
     "read_cells",

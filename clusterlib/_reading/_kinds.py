@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from .._notes import Note, Remedy
+from .._table.names import names_date, names_phone, names_postcode
 from ._dates import COMPACT, SERIAL, read_dates
-from ._names import names_date, names_phone, names_postcode
 from ._numbers import are_numbers
 from ._text import Distinct, matches, subset
 from ._times import read_durations

@@ -2,6 +2,7 @@
 
 from .columns import Column
 from .frames import as_frame
+from .identifiers import why_identifier
 from .options import check_choice, check_count, check_number, make_rng
 from .overview import describe_columns, encode
 from .schema import Schema
@@ -18,4 +19,5 @@ __all__ = [
     "describe_columns",
     "encode",
     "make_rng",
+    "why_identifier",
 ]

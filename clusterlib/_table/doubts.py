@@ -17,10 +17,10 @@ import pandas as pd
 
 from .._notes import Note
 from .columns import Column
+from .identifiers import is_nearly_unique
 from .schema import Schema, by_column
 
-FEW_LEVELS = 10  # up to this many, numbers may well be codes, and a value for each row may be chance
-NEARLY_ALL = 0.9  # leaves room for a few repeated ids
+FEW_LEVELS = 10  # up to this many, numbers may well be codes
 MOST = 0.75  # leaves room for several spellings of "unknown" among a dozen numbers
 PROBES = 100  # levels, or rows of a matrix, that stand for the rest
 
@@ -128,10 +128,10 @@ def _stored_as_text(column: Column, values: pd.Series) -> Note | None:
 def _identifier(column: Column, values: pd.Series) -> Note | None:
     """A note if nearly every row has a level of its own."""
     n_levels = len(column.levels) - (column.levels[-1] is None)
-    if n_levels <= FEW_LEVELS or values.dtype.kind == "f":  # KModes has a warning of its own for floats
+    if values.dtype.kind == "f":  # KModes has a warning of its own for floats
         return None
     n_values = values.count() if column.levels[-1] is None else len(values)
-    if n_levels < NEARLY_ALL * n_values:
+    if not is_nearly_unique(n_levels, n_values):
         return None
     text = (
         f"column {column.name!r} has {n_levels:,} distinct values in {n_values:,} rows, like an identifier "

@@ -9,8 +9,8 @@ from scipy.stats import skew
 
 from .._describe import show_share
 from .._notes import Note, Remedy
-from .._reading import names_identifier, names_postcode, names_row_weight
 from .._table import Column
+from .._table.names import names_identifier, names_postcode, names_row_weight
 from ._choice import Choice, left_out, note_on
 from ._choose_levels import KEPT_LEVELS, choose_levels
 from ._fields import Field, level_text

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._notes import Note
-from .._reading import names_identifier
 from .._table import Column
+from .._table.names import names_identifier
 from ._answers import order_answers
 from ._choice import Choice, left_out, note_on
 from ._fields import OTHER, TICK_LEVELS, Field, Tick, spellings

@@ -12,13 +12,24 @@ _RELATION = re.compile(
     r"\b(to|by|per|in|on|at|for|from|since|until|till|through|thru|before|after|as of|bis|pro|seit)\b"
 )
 _NUMBER = r"(number|num|no|nr|nummer)"
-_OWNER = r"(customer|cust|client|account|user|member|order|invoice|row|respondent|response|employee|kunden)"
+_PERSON = (
+    r"(person|customer|cust|client|user|member|respondent|employee|emp|staff|patient|student|guest|passenger"
+    r"|donor|buyer|author|owner|holder|cardholder|contact|manager|agent|rep|salesperson|doctor|teacher|driver"
+    r"|kunden?)"
+)
+_DOCUMENT = r"(account|card|passport|licen[cs]e|social security|national|tax|insurance)"
+_OWNER = rf"({_PERSON}|{_DOCUMENT}|order|invoice|row|response)"
 
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uuid|guid|key)|(id|index|unnamed \d+)( .*)?|{_OWNER} ?(id|{_NUMBER})",
 )
+_PERSONAL = re.compile(
+    rf"(.* )?({_PERSON} ?(id|key|name|{_NUMBER})|{_DOCUMENT} ?(id|{_NUMBER})|ssn|iban)"
+    r"|(.* )?((first|last|full|given|family|middle|maiden|nick|sur|fore|vor|nach) ?name)|name|id|login"
+    r"|(home |street |postal |billing |shipping |ip )?address"
+)
 _PHONE = re.compile(
-    rf"(({_OWNER}|contact|home|work|office|business|mobile|cell|primary) )*"
+    rf"(({_OWNER}|home|work|office|business|mobile|cell|primary) )*"
     rf"(phone|telephone|tel|telefon|fax)( ?{_NUMBER})?( \d)?"
 )
 _POSTCODE = re.compile(
@@ -49,6 +60,16 @@ def words(name: Hashable) -> str:
 def names_identifier(name: Hashable) -> bool:
     """Such as `id`, `CustomerID`, `order_no` or `phone`; not `paid` or `minutes_phone`."""
     return _is_named(name, _IDENTIFIER) or names_phone(name)
+
+
+def names_personal(name: Hashable) -> bool:
+    """Such as `surname`, `patient_name`, `CustomerID` or `card_no`; not `product_name` or `store_id`."""
+    return _is_named(name, _PERSONAL)
+
+
+def names_person(name: Hashable) -> bool:
+    """Such as `customer` or `Account manager`. Only the values tell whether those are names or kinds."""
+    return _is_named(name, re.compile(f"(.* )?{_PERSON}"))
 
 
 def names_phone(name: Hashable) -> bool:
