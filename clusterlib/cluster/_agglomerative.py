@@ -5,10 +5,11 @@ from typing import Any, Self
 import numpy as np
 from scipy.cluster import hierarchy
 
+from .._core.numbering import largest_first
 from .._core.threads import blocks, map_blocks
 from .._table import check_choice
 from ..distances._pairs import BLOCK_CELLS, Pairs
-from ._by_distance import DistanceModel, check_clusters, largest_first, too_few_rows
+from ._by_distance import DistanceModel, check_clusters, too_few_rows
 
 
 class AgglomerativeClustering(DistanceModel):

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from .._core.costs import Costs
 from .._core.lloyd import InMemory, Run, Table
+from .._core.numbering import largest_first
 from .._core.rows import Rows
 from .._core.search import RESTARTS, SAMPLE_ROWS, History, Search, sample_positions
 from .._core.shortcut import search_a_sample
@@ -63,7 +64,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
 
         self._space = space
         self._centres = best.centres
-        self._numbers = _largest_first(best, space) if isinstance(init, str) else np.arange(search.k)
+        self._numbers = _cluster_numbers(best, space) if isinstance(init, str) else np.arange(search.k)
         self._n_features_out = search.k
         self._note_columns(space.schema.names)
         self.n_iter_ = best.n_iter
@@ -219,11 +220,12 @@ def _progress(name: str, n_rows: int) -> Iterator[Callable[[str], None]]:
         yield report
 
 
-def _largest_first(run: Run, space: Space) -> np.ndarray:
+def _cluster_numbers(run: Run, space: Space) -> np.ndarray:
     """Each cluster's number. Those of one size go by their centres, so that the seed does not show."""
     numbers, shares = np.split(run.centres, [space.geometry.p], axis=1)
-    keys = np.column_stack([-run.sizes, numbers, space.geometry.commonest(shares)])
-    return np.argsort(np.lexsort(keys.T[::-1]))
+    keys = np.column_stack([numbers, space.geometry.commonest(shares)])
+    by_centre = np.lexsort(keys.T[::-1])
+    return largest_first(by_centre, run.sizes[by_centre])
 
 
 def _check_clusters(k: int, space: Space, sample: Rows, n_rows: int) -> None:

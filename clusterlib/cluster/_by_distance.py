@@ -82,10 +82,3 @@ def too_few_rows(distinct: int, k: int) -> TooFewRows:
     return TooFewRows(
         f"n_clusters={k} is too many: only {distinct} of the rows can be told apart; ask for fewer clusters"
     )
-
-
-def largest_first(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """The new number of each of the clusters 0 .. k - 1. Those of one size go by their first rows."""
-    _, first_rows = np.unique(labels, return_index=True)
-    sizes = np.bincount(labels, weights)
-    return np.argsort(np.lexsort((first_rows, -sizes)))

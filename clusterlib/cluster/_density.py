@@ -6,10 +6,11 @@ import numpy as np
 import sklearn.cluster
 from scipy import sparse
 
+from .._core.numbering import largest_first
 from .._table import as_frame, check_count, check_number
 from .._table.options import row_weights
 from ..distances._pairs import Pairs
-from ._by_distance import DistanceModel, largest_first
+from ._by_distance import DistanceModel
 
 NOISE = -1
 ROUNDING = 1e-9  # of eps; a distance that is eps on paper, such as 0.4 - 0.3, may come out just above it

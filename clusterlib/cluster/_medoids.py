@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.geometry import first_lowest
+from .._core.numbering import largest_first
 from .._table import as_frame, check_count, make_rng
 from .._table.doubts import warn_of_unseen
 from .._table.frames import has_names
@@ -15,7 +16,7 @@ from ..distances._measures import Measure
 from ..distances._pairs import MAX_ROWS, check_pair_count
 from ..distances._precomputed import Precomputed, check_distances
 from . import _pam
-from ._by_distance import DistanceModel, check_clusters, compared, largest_first
+from ._by_distance import DistanceModel, check_clusters, compared
 
 SAMPLE_ROWS = 1_500  # by default, of a table whose whole matrix is past the limit
 ROWS_PER_MEDOID = 10  # that a default sample has at least

@@ -33,27 +33,27 @@ def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int
     numbers = np.flatnonzero((recipe.weights > 0) & ~coded.is_category)
     categories = np.flatnonzero((recipe.weights > 0) & coded.is_category)
     n_codes = coded.n_codes[categories]
-    table = em.Observations(
+    table = em.MixtureData(
         coded.values[numbers], coded.values[categories].astype(np.uint8), n_codes, row_weights
     )
 
     rows = k_means_rows(table, recipe.weights[numbers], recipe.weights[categories])
     labels = best_labels(rows, recipe.k, np.random.default_rng(seed), refine=recipe.refine)
-    assumptions = em.Assumptions(
-        number_emphasis=recipe.emphasis[numbers],
-        category_emphasis=recipe.emphasis[categories],
-        least_variances=np.array([_least_variance(values, row_weights) for values in table.numbers]),
-        prior_weight=PRIOR_ROWS,
+    priors = em.Priors(
+        number_weights=recipe.emphasis[numbers],
+        category_weights=recipe.emphasis[categories],
+        min_variances=np.array([_least_variance(values, row_weights) for values in table.numbers]),
+        prior_rows=PRIOR_ROWS,
     )
-    memberships = em.memberships_of(labels[None], recipe.k)
-    [ascent] = em.ascend(table, memberships, assumptions, recipe.steps, tolerance=0)
+    resp = em.hard_resp(labels[None], recipe.k)
+    [result] = em.fit(table, resp, priors, max_iter=recipe.steps, tol=0)
 
-    classes = ascent.classes
-    factors = assumptions.number_emphasis / (2 * classes.variances[0])
-    by_level = -em.level_terms(classes, n_codes, assumptions)[0].T
+    params = result.params
+    factors = priors.number_weights / (2 * params.variances[0, 0])
+    by_level = -em.level_log_probs(params, n_codes, priors)[0].T
     return Scorecard(
-        base=-np.log(classes.shares[0]),
-        numbers={int(j): (float(factors[i]), classes.means[0, :, i]) for i, j in enumerate(numbers)},
+        base=-np.log(params.shares[0]),
+        numbers={int(j): (float(factors[i]), params.means[0, :, i]) for i, j in enumerate(numbers)},
         categories=dict(zip(categories.tolist(), np.split(by_level, np.cumsum(n_codes)), strict=False)),
         segment_of=np.arange(recipe.k),
     )

@@ -71,12 +71,13 @@ def test_one_number_is_a_tied_gaussian_mixture(mixed):
     assert sorted(model.cluster_centers_["x"]) == pytest.approx(sorted(peer.means_[:, 0]), abs=1e-2)
 
 
-def test_missing_and_unseen_values_by_hand():
+@pytest.mark.parametrize(("missing", "of_a", "of_none"), [("skip", 2 / 3, 1), ("level", 2 / 4, 1 / 4)])
+def test_missing_and_unseen_values_by_hand(missing, of_a, of_none):
     table = pd.DataFrame({"x": [1, 2, 6, np.nan], "c": ["a", "a", "b", None]})
-    model = LatentClass(1).fit(table)
+    model = LatentClass(1, missing=missing).fit(table)
     rows = pd.DataFrame({"c": ["a", None, "new", "new"], "x": [np.nan, np.nan, 4, np.nan]})
     density = stats.norm(3, np.std([1, 2, 6])).pdf(4)
-    assert np.exp(model.score_samples(rows)) == pytest.approx([0.5, 0.25, density, 1])
+    assert np.exp(model.score_samples(rows)) == pytest.approx([of_a, of_none, density, 1])
 
 
 def test_a_weight_of_two_is_the_column_twice(mixed):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ..._core.em import Assumptions, Classes, Observations, expect
+from ..._core.em import MixtureData, Parameters, Priors, e_step
 from .._marking import Calculation, Exercise, Method
 
 
@@ -12,11 +12,11 @@ def _e_step(rows: np.ndarray, weights: np.ndarray, chances: np.ndarray) -> np.nd
     """The step that `LatentClass` takes, on a table of 0/1 categories and no numbers."""
     n_rows, n_columns = rows.shape
     k = len(weights)
-    table = Observations(np.empty((0, n_rows)), rows.T, np.full(n_columns, 2), np.ones(n_rows))
+    table = MixtureData(np.empty((0, n_rows)), rows.T, np.full(n_columns, 2), np.ones(n_rows))
     no_and_yes = np.stack([1 - chances, chances], axis=2).reshape(1, k, 2 * n_columns)
-    classes = Classes(weights[None], np.empty((1, k, 0)), np.empty((1, 0)), no_and_yes)
-    assumptions = Assumptions(np.empty(0), np.ones(n_columns), np.empty(0), prior_weight=0)
-    memberships, _ = expect(table, classes, assumptions)
+    params = Parameters(weights[None], np.empty((1, k, 0)), np.empty((1, k, 0)), no_and_yes)
+    priors = Priors(np.empty(0), np.ones(n_columns), np.empty(0), prior_rows=0)
+    memberships, _ = e_step(table, params, priors)
     return memberships[0].T
 
 
