@@ -14,10 +14,10 @@ from .._notes import InputError, Note, Remedy
 from .._output import whole_file, whole_files
 from .._ownership import is_query
 from .._reading import Cells, Parsed, read_cells, write_labelled
-from ..segments import Segmentation, load_segmentation
-from ..segments._prepare import prepare
-from ..segments._rows import Labelled
-from ..segments._segment import numbers_of_segments, segment_prepared
+from ..segments import Segmentation, load_segmentation, segment
+from ..segments._encode import Labelled
+from ..segments._merge import merge_segments
+from ..segments._segment import numbers_of_segments
 from ._console import show, show_step, warn
 from ._flags import column_options
 from ._labelled import is_labelled, is_result
@@ -31,7 +31,7 @@ _WHOLE_NUMBER = r"0|-?[1-9]\d{0,14}"  # which no convention changes, and no spre
 
 
 def segment_file(arguments: argparse.Namespace) -> None:
-    ks = numbers_of_segments(arguments.clusters, arguments.min_share)
+    numbers_of_segments(arguments.clusters, arguments.min_share)  # refuses before the file is read
     paths = [arguments.out / name for name in ("segments.csv", "model.json", "report.html")]
     failure = None
     # An older report goes even where no new one is written, since it would describe other labels.
@@ -39,11 +39,10 @@ def segment_file(arguments: argparse.Namespace) -> None:
         labels_draft, model_draft, report_draft = drafts
         cells = _read(arguments)
         options = column_options(arguments, cells.table)
-        show_step("preparing the columns")
         parsed = _parse(cells, options, arguments)
-        result, rows = segment_prepared(
-            prepare(parsed, **options), ks, arguments.min_share, arguments.seed, show_step
-        )
+        search = {"n_clusters": arguments.clusters, "min_share": arguments.min_share}
+        result = segment(parsed, **options, **search, random_state=arguments.seed, progress=show_step)
+        rows = result.label_weighted(parsed, None)
 
         show_step("writing the labels and the model")
         notes = write_labelled(cells, result.reading, _added(result, rows, arguments.details), labels_draft)
@@ -64,7 +63,7 @@ def segment_file(arguments: argparse.Namespace) -> None:
         )
     if (arguments.out / "segments.xlsx").exists():
         notes.append(Note("segments.xlsx is from an earlier run; `clusterlib report` writes a new one."))
-    show("", repr(result), "", *(f"- {note.render(as_flag)}" for note in [*result._notes(), *notes]), "")
+    show("", repr(result), "", *(f"- {note.render(as_flag)}" for note in [*result.remarks, *notes]), "")
     if failure:
         raise OSError(f"{paths[0]} and {paths[1]} are written, but the report is not: {failure}") from failure
     show(*(f"Wrote {path}" for path in paths if path.exists()))
@@ -79,16 +78,14 @@ def predict_file(arguments: argparse.Namespace) -> int:
     with whole_file(arguments.out, inputs=[arguments.file, arguments.model], is_ours=is_ours) as draft:
         cells, parsed = _read_for(result, arguments, whole=False)
         show_step("labelling every row")
-        rows = result._label(parsed)
-        doubts = result._doubts(rows)
+        rows = result.label(parsed)
+        doubts = result.doubts(rows)
         notes = write_labelled(cells, parsed.rules, _added(result, rows, arguments.details), draft)
-    if arguments.strict and result._model.baselines is None:
+    if arguments.strict and result.model.baselines is None:
         notes.append(Note("The model was saved in format 1, which lacks the data to check for drift."))
     warn([*cells.notes, *doubts, *notes])
     counts = np.bincount(rows.labels, minlength=result.n_clusters)
-    show(
-        *(f"{segment:>3} {show_count(counts[segment]):>9}  {name}" for segment, name in result.names.items())
-    )
+    show(*(f"{number:>3} {show_count(counts[number]):>9}  {name}" for number, name in result.names.items()))
     show(f"Wrote {arguments.out}")
     return DOUBTFUL if arguments.strict and doubts else 0
 
@@ -106,8 +103,8 @@ def report_file(arguments: argparse.Namespace) -> None:
         cells, parsed = _read_for(result, arguments, whole=True)
         parsed = Parsed(_with_whole_numbers(parsed), parsed.rules, parsed.notes)
         result = _edited(result, parsed, arguments)
-        counted, rows = result._seen_in(parsed, arguments.row_weight)
-        notes = [*cells.notes, *result._doubts(rows)]
+        counted, rows = result.counted_on(parsed, arguments.row_weight)
+        notes = [*cells.notes, *result.doubts(rows)]
         _write_report(counted, rows, drafts[0], arguments.file)
         if not arguments.no_workbook:
             show_step("making the workbook")
@@ -140,7 +137,7 @@ def _read(arguments: argparse.Namespace, like: Any = None) -> Cells:
 
 
 def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: bool) -> tuple[Cells, Parsed]:
-    rules = result._model.rules(result.reading, whole=whole)
+    rules = result.model.rules(result.reading, whole=whole)
     if whole and arguments.row_weight:
         rules = {arguments.row_weight: {"kind": "number"}} | rules
     cells = _read(arguments, like=rules)
@@ -180,12 +177,12 @@ def _with_whole_numbers(parsed: Parsed) -> pd.DataFrame:
 def _edited(result: Segmentation, parsed: Parsed, arguments: argparse.Namespace) -> Segmentation:
     """Both flags count the segments as the saved model does."""
     numbers = np.arange(result.n_clusters)
-    named = [(result._check_segment(segment), name) for segment, name in arguments.name]
+    named = [(result.check_segment(number), name) for number, name in arguments.name]
     if arguments.merge:
-        result, numbers = result._merged(parsed, arguments.merge, arguments.row_weight)
+        result, numbers = merge_segments(result, parsed, arguments.merge, arguments.row_weight)
     names: dict[int, str] = {}
-    for segment, name in named:
-        if names.setdefault(int(numbers[segment]), name) != name:
+    for number, name in named:
+        if names.setdefault(int(numbers[number]), name) != name:
             raise ValueError(f"--name gives one segment two names, one of them {name!r}; keep one")
     return result.rename(names)
 
@@ -193,7 +190,7 @@ def _edited(result: Segmentation, parsed: Parsed, arguments: argparse.Namespace)
 def _added(result: Segmentation, rows: Labelled, details: bool) -> pd.DataFrame:
     added = pd.DataFrame({"segment": rows.labels})
     if details:
-        probabilities = result._probabilities(rows).to_numpy()
+        probabilities = result.probabilities(rows).to_numpy()
         added["segment_name"] = result.names[rows.labels].to_numpy()
         added["segment_confidence"] = probabilities[added.index, rows.labels].round(CONFIDENCE_DECIMALS)
     return added

@@ -1,4 +1,4 @@
-"""One's own table to segments, in four steps: `_prepare`, `_find`, `_judge` and `_explain`.
+"""One's own table to segments, in four steps: `_prepare`, `_find`, `_validate` and `_explain`.
 
 A `Segmentation` then scores new rows (`_scorecard`, `_drift`), and is handed over (`_saved`, `report`,
 `_workbook`, `_sql`).

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.stats import entropy
 
 from .._core.lloyd import TooFewRows
-from ._dependence import divergence
+from ._associations import divergence
+from ._cost_model import CostModel
 from ._evidence import Evidence
 from ._mixture import Recipe, fit_mixture, widened
-from ._scorecard import Scorecard
-from ._valleys import ROUNDING, are_separated, gain_over_one_blob, untied, without_heaps
+from ._valleys import ROUNDING, are_separated, gain_over_one_blob, jitter_ties, without_heaps
 
 EM_STEPS = 15
 SMOOTH_SHARE = 0.75  # of a number's values that lie in no heap, for a normal curve to stand for it
@@ -24,7 +24,7 @@ class Candidate:
 
     basis: str
     recipe: Recipe
-    scorecard: Scorecard
+    cost_model: CostModel
     labels: np.ndarray  # of the sample
     smallest_share: float
     class_score: float  # takes all dependence between columns as a sign of segments
@@ -56,7 +56,7 @@ class Contest:
         self.used = np.flatnonzero(np.sum(list(self.starts.values()), axis=0))
         self.smooth = [j for j in self.used if not coded.is_category[j] and _is_smooth(coded.values[j])]
         rng = np.random.default_rng(seed)
-        scattered = [untied(coded.values[j], rng) for j in self.smooth]
+        scattered = [jitter_ties(coded.values[j], rng) for j in self.smooth]
         self.numbers = np.reshape(scattered, (len(self.smooth), coded.n_rows)).T
 
     def candidates(self, ks: list[int], say: Callable[[str], object]) -> list[Candidate]:
@@ -105,11 +105,11 @@ class Contest:
         if recipe.k > coded.n_rows or not recipe.weights.any():
             return None
         try:
-            scorecard = fit_mixture(coded, weights, recipe, self.seed)
+            cost_model = fit_mixture(coded, weights, recipe, self.seed)
         except TooFewRows:
             return None
-        scorecard = widened(scorecard, coded, weights, least=weights.min())
-        labels = scorecard.assign(coded)
+        cost_model = widened(cost_model, coded, weights, least=weights.min())
+        labels = cost_model.assign(coded)
         sizes = np.bincount(labels, weights, recipe.k)
         if not sizes.all():
             return None
@@ -118,7 +118,7 @@ class Contest:
         doubt = 0 if self.evidence.has_sure_valley else EVEN_SPREAD_DOUBT / np.sqrt(coded.n_rows)
         separated = bool(self.smooth and valley_score > doubt and are_separated(self.numbers, labels))
         smallest = sizes.min() / sizes.sum()
-        return Candidate(basis, recipe, scorecard, labels, smallest, class_score, valley_score, separated)
+        return Candidate(basis, recipe, cost_model, labels, smallest, class_score, valley_score, separated)
 
     def _scores(self, recipe: Recipe, labels: np.ndarray) -> tuple[float, float]:
         k = recipe.k

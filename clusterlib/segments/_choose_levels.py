@@ -12,7 +12,7 @@ from .._table import Column
 from .._table.names import names_identifier
 from ._answers import order_answers
 from ._choice import Choice, left_out, note_on
-from ._fields import OTHER, TICK_LEVELS, Field, Tick, spellings
+from ._fields import OTHER, TICK_LEVELS, Field, MultiSelectOption, spellings
 from ._scales import standardised
 from ._ticks import find_options
 
@@ -75,10 +75,10 @@ def _as_survey_answers(column: Column, values: pd.Series, counts: Counter[str]) 
     yes_or_no = Column(name, "symmetric", levels=TICK_LEVELS)
     [commonest, *others] = counts
     if not others and " ".join(str(name).split()).endswith(f": {commonest}"):  # a survey's own tick box
-        return Choice([Field(yes_or_no, tick=Tick(name, commonest, ""))], "ticked or not")
+        return Choice([Field(yes_or_no, option=MultiSelectOption(name, commonest, ""))], "ticked or not")
     if options := find_options(name, counts):
         rare = () if options.is_complete else None
-        fields = [Field(replace(yes_or_no, name=f"{name}: {t.option}"), rare, tick=t) for t in options.ticks]
+        fields = [Field(replace(yes_or_no, name=f"{name}: {t.text}"), rare, option=t) for t in options.ticks]
         text = f"lists several options in a cell, so each of its {len(fields)} options is a yes/no column."
         return Choice(fields, "split into its options", [note_on(name, text, "nominal")])
     return None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ._coded import Coded
+from ._encode import Coded
 
 FEW_VALUES = 10  # real groups make columns with so few agree too
 ROWS_PER_VALUE = 4  # with fewer, any two columns pair their values off

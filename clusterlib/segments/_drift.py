@@ -9,8 +9,8 @@ from scipy.special import chdtrc, pdtrc, rel_entr
 
 from .._describe import show_score, show_share
 from .._notes import Note
+from ._encode import Labelled
 from ._fields import Field, spellings
-from ._rows import Labelled
 
 QUANTILES = np.arange(1, 10) / 10
 PRIOR_ROWS = 0.5  # in each bin, so that an empty one has a log
@@ -103,10 +103,10 @@ def surprise(field: Field, values: pd.Series, baseline: Baseline | None) -> Note
 def unseen_options(fields: list[Field], values: pd.Series) -> Note | None:
     """The same for a column that lists ticks, given the fields of all its options."""
     [first, *_] = fields
-    if first.tick is None or first.rare is None:
+    if first.option is None or first.rare is None:
         return None
-    known = {first.key(field.tick.option) for field in fields if field.tick} | {""}
-    parts = [part for text in spellings(values)[1] for part in first.tick.split(text)]
+    known = {first.key(field.option.text) for field in fields if field.option} | {""}
+    parts = [part for text in spellings(values)[1] for part in first.option.split(text)]
     new = list(dict.fromkeys(part for part in parts if first.key(part) not in known))
     if not new:
         return None
@@ -118,7 +118,7 @@ def unseen_options(fields: list[Field], values: pd.Series) -> Note | None:
 
 def _coded(field: Field, rows: Labelled) -> np.ndarray:
     """Its standard scores or codes, with NaN where missing."""
-    is_missing = rows.frame[field.source].isna() if field.tick else rows.table[field.name].isna()
+    is_missing = rows.frame[field.source].isna() if field.option else rows.table[field.name].isna()
     return np.where(is_missing, np.nan, field.code(rows.table[field.name]))
 
 
@@ -147,7 +147,7 @@ def _how(field: Field, rows: Labelled) -> str:
 
 
 def _unseen(field: Field, values: pd.Series, baseline: Baseline | None) -> str:
-    if field.rare is None or field.tick:
+    if field.rare is None or field.option:
         return ""
     rows, texts = spellings(values)
     rare = set(map(field.key, field.rare))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ._associations import Dependence, binned
 from ._copies import Copy, find_copies
-from ._dependence import Dependence, binned
 from ._sample import Sample
-from ._valleys import LIKELY, SURE, untied, valley, without_heaps
+from ._valleys import LIKELY, SURE, jitter_ties, valley, without_heaps
 
 MAX_WEIGHTED = 200  # columns
 WEIGHT_DECIMALS = 2  # so that a weight is exactly what is shown
@@ -45,7 +45,7 @@ def gather(sample: Sample, given: set[int], seed: int, *, equal: bool) -> Eviden
     numbers = np.flatnonzero(is_own & ~coded.is_category)
     valleys = np.zeros(len(bins))
     for j in numbers:
-        valleys[j] = valley(untied(without_heaps(coded.values[j]), np.random.default_rng(seed)))
+        valleys[j] = valley(jitter_ties(without_heaps(coded.values[j]), np.random.default_rng(seed)))
     is_sure = valleys > SURE + 2 * np.log(max(len(numbers), 1))  # more columns give chance more tries
     # Few rows cannot make a valley sure, so the likeliest one is tried too.
     has_valley = is_sure | (valleys >= max(valleys.max(), LIKELY))

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from .._describe import profile, rules
-from ._dependence import divergence
+from ._associations import divergence
+from ._cost_model import CostModel
+from ._encode import Labelled
 from ._outcomes import describe_outcomes
-from ._rows import Labelled
-from ._sample import Sample, draw
-from ._scorecard import Scorecard
+from ._sample import Sample, draw_sample
 from ._traits import Trait, Traits
 from ._wording import Words, in_words, short_labels
 
@@ -27,7 +27,7 @@ FAINT = 0.25  # of the first trait's evidence; a fainter one would lengthen a na
 Wording = Callable[[Trait, int], Words]  # a trait of a segment, in words
 
 
-@dataclass
+@dataclass(eq=False)
 class Explanation:
     """The attributes of a Segmentation that follow from its labels."""
 
@@ -39,13 +39,13 @@ class Explanation:
     rules: pd.DataFrame
 
 
-def explain(rows: Labelled, scorecard: Scorecard) -> Explanation:
-    k = scorecard.n_segments
+def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
+    k = cost_model.n_segments
     # In an order that owes nothing to the table's, so that neither do the ties between columns.
     columns = rows.coded.column_order([str(field.name) for field in rows.clustered])
     fields = [rows.clustered[j] for j in columns]
     coded = rows.coded.columns(columns)
-    sample = draw(coded, rows.weights, seed=0)
+    sample = draw_sample(coded, rows.weights, seed=0)
     comparison = Traits(fields, sample, rows.labels[sample.rows], k)
     labels = short_labels(rows.clustered)
 
@@ -56,7 +56,7 @@ def explain(rows: Labelled, scorecard: Scorecard) -> Explanation:
 
     lines = []
     phrases = []
-    neighbours = comparison.neighbours(scorecard.on_columns(np.argsort(columns)))
+    neighbours = comparison.neighbours(cost_model.on_columns(np.argsort(columns)))
     for segment, neighbour in enumerate(neighbours):
         chosen, contrast = comparison.choose(segment, neighbour)
         for trait in chosen:

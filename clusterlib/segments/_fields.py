@@ -36,11 +36,11 @@ def spellings(values: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 @dataclass(frozen=True)
-class Tick:
+class MultiSelectOption:
     """One option of a question that lets several be ticked."""
 
     source: Hashable  # the table's column
-    option: str
+    text: str
     separator: str  # between the options in a cell; "" where the column holds this option alone
 
     def split(self, text: str) -> list[str]:
@@ -55,7 +55,7 @@ class Field:
     # Of levels. Any other value is OTHER, or on an ordinal missing.
     rare: tuple[str, ...] | None = ()  # seen at fit but no level; None if they were too many to list
     exact: bool = False  # whether capitals tell levels apart
-    tick: Tick | None = None
+    option: MultiSelectOption | None = None
     # Of numbers, times and ranks.
     transform: str = ""  # "log" from the column's floor up, or "asinh", which is straight below it
     seen: tuple[float, float] = (0.0, 0.0)  # the least and greatest value at fit
@@ -72,7 +72,7 @@ class Field:
     @property
     def source(self) -> Hashable:
         """The column of the table that it is read from."""
-        return self.tick.source if self.tick else self.name
+        return self.option.source if self.option else self.name
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -89,7 +89,7 @@ class Field:
     @property
     def is_box(self) -> bool:
         """Whether it holds one mark or nothing, as a tick box does."""
-        return not self.tick.separator if self.tick else self.is_category and len(self.levels) == 1
+        return not self.option.separator if self.option else self.is_category and len(self.levels) == 1
 
     @property
     def n_codes(self) -> int:
@@ -107,9 +107,9 @@ class Field:
 
     def positions(self, texts: list[str]) -> np.ndarray:
         """Each text's position among the levels; their number for any other, and -1 for missing."""
-        if self.tick:
-            option = self.key(self.tick.option)
-            return np.array([option in map(self.key, self.tick.split(text)) for text in texts], int)
+        if self.option:
+            option = self.key(self.option.text)
+            return np.array([option in map(self.key, self.option.split(text)) for text in texts], int)
         known = {self.key(level): position for position, level in enumerate(self.levels)} | {"": -1}
         return np.array([known.get(self.key(text), len(self.levels)) for text in texts])
 
@@ -165,29 +165,3 @@ class Field:
     @property
     def _plain(self) -> Column:
         return replace(self.column, kind="interval")
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "type" in state:  # a pickle of version 0.1.0
-            kind, clock = FORMAT_1_TYPES[state.pop("type")]
-            levels = state.pop("levels")
-            state["column"] = Column(
-                state.pop("name"), kind, levels=levels, floor=state.pop("unit"), clock=clock
-            )
-        self.__dict__.update(state)
-
-
-# Each of format 1's types, as an attribute type and a clock.
-FORMAT_1_TYPES = {
-    "number": ("interval", None),
-    "date": ("interval", "date"),
-    "duration": ("interval", "duration"),
-    "ordinal": ("ordinal", None),
-    "category": ("nominal", None),
-}
-
-
-def read_all(fields: list[Field], frame: pd.DataFrame) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {j: field.read(frame[field.source]).array for j, field in enumerate(fields)}, frame.index
-    )
-    return table.set_axis(pd.Index([field.name for field in fields], tupleize_cols=False), axis="columns")

@@ -12,11 +12,11 @@ from .._describe import show_share
 from .._notes import InputError, Remedy
 from ._candidates import Candidate, Contest
 from ._copies import Copy
+from ._cost_model import CostModel, largest_first
 from ._evidence import Evidence, gather
 from ._mixture import widened
 from ._prepare import Prepared
-from ._sample import draw
-from ._scorecard import Scorecard, largest_first
+from ._sample import draw_sample
 
 DEFAULT_SHARE = 0.02
 SHARE_ROUNDING = 1e-9  # 2% of 600 rows is 12, not a little more
@@ -29,7 +29,7 @@ Say = Callable[[str], object]
 class Found:
     """The segments, numbered largest first."""
 
-    scorecard: Scorecard
+    cost_model: CostModel
     labels: np.ndarray
     weights: np.ndarray  # of the clustered fields
     candidates: pd.DataFrame
@@ -79,7 +79,7 @@ def _screen(prepared: Prepared, given: set[int], seed: int) -> Screened:
         raise ValueError("no column is left to segment on: every one has weight 0")
 
     def evidence_on(fields: np.ndarray) -> Evidence:
-        sample = draw(prepared.coded.columns(fields), _row_weights(prepared), seed)
+        sample = draw_sample(prepared.coded.columns(fields), _row_weights(prepared), seed)
         own = set(np.flatnonzero(np.isin(fields, list(given))).tolist())
         return gather(sample, own, seed, equal=prepared.equal_weights)
 
@@ -115,8 +115,8 @@ def _search(
     ranked, by_valleys = contest.ranked(allowed or tried)
     if not by_valleys:
         ranked[0] = contest.refined(ranked[0], least_share)
-    chosen, scorecard = _label(prepared, searched, ranked, min_share)
-    labels = scorecard.assign(prepared.coded)
+    chosen, cost_model = _label(prepared, searched, ranked, min_share)
+    labels = cost_model.assign(prepared.coded)
     sizes = np.bincount(labels, prepared.row_weights)
 
     # For each k, the first of these stands for it.
@@ -127,7 +127,7 @@ def _search(
     weights = np.zeros(len(prepared.clustered))
     weights[searched] = chosen.recipe.weights
     return Found(
-        scorecard=scorecard,
+        cost_model=cost_model,
         labels=labels,
         weights=weights,
         candidates=_candidates(by_k, chosen.k, by_valleys, least_share),
@@ -139,7 +139,7 @@ def _search(
         copies=copies,
         least_share=least_share,
         by_valleys=by_valleys,
-        is_widened=not np.array_equal(scorecard.base, chosen.scorecard.base),
+        is_widened=not np.array_equal(cost_model.base, chosen.cost_model.base),
     )
 
 
@@ -149,7 +149,7 @@ def _row_weights(prepared: Prepared) -> np.ndarray:
 
 def _label(
     prepared: Prepared, searched: np.ndarray, ranked: list[Candidate], min_share: float | None
-) -> tuple[Candidate, Scorecard]:
+) -> tuple[Candidate, CostModel]:
     """The first candidate that can give every segment its share of all the rows, numbered largest first."""
     coded = prepared.coded
     weights = _row_weights(prepared)
@@ -160,12 +160,12 @@ def _label(
         least = max(share * weights.sum() * (1 - SHARE_ROUNDING), weights[weights > 0].min())
         if candidate.k * least > weights.sum():
             continue
-        scorecard = widened(candidate.scorecard.on_columns(searched), coded, weights, least)
-        telling = weights * ~scorecard.blank(coded)
-        labels = scorecard.assign(coded)
+        cost_model = widened(candidate.cost_model.on_columns(searched), coded, weights, least)
+        telling = weights * ~cost_model.blank(coded)
+        labels = cost_model.assign(coded)
         if np.bincount(labels, telling, candidate.k).min() >= least:
             numbers = largest_first(labels, telling, candidate.k)
-            return candidate, replace(scorecard, segment_of=numbers, fallback=0)
+            return candidate, replace(cost_model, segment_of=numbers, fallback=0)
     most_even = float(f"{max(candidate.smallest_share for candidate in ranked):.2g}")
     raise InputError(
         f"too many rows are alike for every segment to hold {show_share(min_share or 0)} of them.",

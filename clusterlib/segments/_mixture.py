@@ -6,15 +6,13 @@ import numpy as np
 
 from .._core import em
 from .._core.em_starts import best_labels, k_means_rows
-from ._coded import Coded
-from ._scorecard import Scorecard
+from ._cost_model import CostModel
+from ._encode import Coded
 
 PRIOR_ROWS = 2  # average rows added to each segment, so that no level is impossible in it
 TIED_VARIANCE = 0.25  # times the share of a number's commonest value: the least that its variance can be
 WIDENING_TURNS = 20  # for each segment, since widening one may shrink another
 NUDGE = 1e-6  # of a cost: enough to win a tie
-
-Costs = Scorecard  # its name in the pickles of version 0.1.0
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Recipe:
     refine: bool = False
 
 
-def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int) -> Scorecard:
+def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int) -> CostModel:
     """May raise `TooFewRows`."""
     numbers = np.flatnonzero((recipe.weights > 0) & ~coded.is_category)
     categories = np.flatnonzero((recipe.weights > 0) & coded.is_category)
@@ -51,7 +49,7 @@ def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int
     params = result.params
     factors = priors.number_weights / (2 * params.variances[0, 0])
     by_level = -em.level_log_probs(params, n_codes, priors)[0].T
-    return Scorecard(
+    return CostModel(
         base=-np.log(params.shares[0]),
         numbers={int(j): (float(factors[i]), params.means[0, :, i]) for i, j in enumerate(numbers)},
         categories=dict(zip(categories.tolist(), np.split(by_level, np.cumsum(n_codes)), strict=False)),
@@ -59,14 +57,14 @@ def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int
     )
 
 
-def widened(scorecard: Scorecard, coded: Coded, row_weights: np.ndarray, least: float) -> Scorecard:
-    """The scorecard with small segments made cheaper until each has the `least` weight, if ties allow it."""
-    k = len(scorecard.base)
-    weights = row_weights * ~scorecard.blank(coded)  # no discount moves a blank row
-    if np.bincount(scorecard.assign(coded), weights, k).min() >= least:
-        return scorecard
-    base = scorecard.base.copy()
-    costs = scorecard.component_costs(coded)
+def widened(cost_model: CostModel, coded: Coded, row_weights: np.ndarray, least: float) -> CostModel:
+    """The cost model with small segments made cheaper until each has the `least` weight, if ties allow it."""
+    k = len(cost_model.base)
+    weights = row_weights * ~cost_model.blank(coded)  # no discount moves a blank row
+    if np.bincount(cost_model.assign(coded), weights, k).min() >= least:
+        return cost_model
+    base = cost_model.base.copy()
+    costs = cost_model.component_costs(coded)
     for _ in range(WIDENING_TURNS * k):
         sizes = np.bincount(costs.argmin(axis=1), weights, k)
         if sizes.min() >= least:
@@ -78,7 +76,7 @@ def widened(scorecard: Scorecard, coded: Coded, row_weights: np.ndarray, least: 
         discount = margins[nearest_first[last_needed]] + NUDGE
         base[small] -= discount
         costs[:, small] -= discount
-    return replace(scorecard, base=base)
+    return replace(cost_model, base=base)
 
 
 def _least_variance(values: np.ndarray, weights: np.ndarray) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._describe import student_margin, wilson
+from ._encode import Labelled
 from ._fields import Field
-from ._rows import Labelled
-from ._sample import as_evidence
+from ._sample import kish_weights
 
 COLUMNS = ["column", "level", "segment", "value", "low", "high", "overall", "rows", "share"]
 _YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí")
@@ -66,7 +66,7 @@ def _rate(holds: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
     if not len(holds):
         return _NOTHING
     rate = float(np.average(holds, weights=weights))
-    n = as_evidence(weights).sum()
+    n = kish_weights(weights).sum()
     return rate, *wilson(rate * n, n)
 
 
@@ -74,7 +74,7 @@ def _mean(values: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]
     if not len(values):
         return _NOTHING
     mean = float(np.average(values, weights=weights))
-    n = as_evidence(weights).sum()
+    n = kish_weights(weights).sum()
     if n < 2:
         return mean, np.nan, np.nan
     error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / (n - 1))

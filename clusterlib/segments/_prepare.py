@@ -10,13 +10,13 @@ import pandas as pd
 from .._notes import InputError, Note, Remedy
 from .._reading import Parsed, Rules, parse_frame
 from .._table import Column, as_frame, check_number
-from .._table.options import check_sample_weight, suggest
+from .._table.options import suggest
 from .._table.schema import by_column
 from ._choice import Choice
 from ._choose import choose
-from ._coded import Coded
 from ._copies import Copy, find_restated
-from ._fields import Field, read_all, spellings
+from ._encode import Coded, encode, read_row_weights
+from ._fields import Field, spellings
 
 MAX_COLUMNS = 2_500
 LISTED_COLUMNS = 10  # in a message
@@ -100,14 +100,14 @@ def prepare(
     _check_fields(fields, clustered, choices)
     given |= by_column("feature_weights", of_options, [*frame.columns, *(field.name for field in fields)])
     own_weights = [given.get(field.name, given.get(field.source)) for field in clustered]
-    table = read_all(fields, frame)
+    table = encode(parsed, clustered, [field for field in fields if field.source in outcomes])
     read = {field.source for field in fields} | {weight_column}
     return Prepared(
         frame=frame,
         clustered=clustered,
         described=[field for field in fields if field.source in outcomes],
-        table=table,
-        coded=Coded.of(clustered, table, frame),
+        table=table.table,
+        coded=table.coded,
         row_weights=row_weights,
         weight_column=weight_column,
         given_weights={j: weight for j, weight in enumerate(own_weights) if weight is not None},
@@ -117,26 +117,6 @@ def prepare(
         reading={name: rule for name, rule in parsed.rules.items() if name in read},
         notes=_notes(parsed, choices),
     )
-
-
-def read_row_weights(weights: Any, frame: pd.DataFrame) -> np.ndarray | None:
-    """A weight for each row, from an array or from a column."""
-    if not isinstance(weights, pd.Series):
-        return check_sample_weight(weights, len(frame))
-    is_shuffled = not weights.index.equals(frame.index) and weights.index.isin(frame.index).all()
-    if is_shuffled and len(weights) == len(frame):
-        raise ValueError(
-            "sample_weight has the table's index in another order; use .reindex() or .to_numpy()"
-        )
-    numbers = Column(weights.name, "interval").numbers(weights)
-    bad = np.flatnonzero(~(numbers >= 0))
-    if len(bad):
-        raise InputError(
-            f"column {weights.name!r} weights the rows, but is missing or negative in {len(bad):,} of them, "
-            f"first in row {bad[0] + 1}; give each row a weight of 0 or more",
-            weights.name,
-        )
-    return check_sample_weight(numbers, len(frame))
 
 
 def _check_shape(frame: pd.DataFrame) -> None:
@@ -200,7 +180,7 @@ def _check_fields(fields: list[Field], clustered: list[Field], choices: dict[Has
 
 def _restated(clustered: list[Field], frame: pd.DataFrame) -> dict[int, Copy]:
     pooled = [
-        j for j, field in enumerate(clustered) if field.is_category and field.rare != () and not field.tick
+        j for j, field in enumerate(clustered) if field.is_category and field.rare != () and not field.option
     ]
     pooled.sort(key=lambda j: str(clustered[j].name))
     return find_restated({j: spellings(frame[clustered[j].name])[0] for j in pooled})
@@ -212,7 +192,7 @@ def _notes(parsed: Parsed, choices: dict[Hashable, Choice]) -> list[Note]:
     for note in parsed.notes:
         fields = choices[note.column].fields if note.column in choices else None
         # Of answers that were ordered or split, it is no news that they were read as text.
-        is_survey = fields and (fields[0].tick or fields[0].column.kind == "ordinal")
+        is_survey = fields and (fields[0].option or fields[0].column.kind == "ordinal")
         if fields is None or (fields and not is_survey):
-            notes.append(note)
+            notes.append(note.without_examples())
     return notes + [note for choice in choices.values() for note in choice.notes]

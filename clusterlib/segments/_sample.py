@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._coded import Coded
+from ._encode import Coded
 
 SAMPLE_ROWS = 5_000
 
@@ -18,7 +18,7 @@ class Sample:
     weights: np.ndarray  # they add up to the effective number of rows
 
 
-def draw(coded: Coded, row_weights: np.ndarray, seed: int) -> Sample:
+def draw_sample(coded: Coded, row_weights: np.ndarray, seed: int) -> Sample:
     """At most `SAMPLE_ROWS` rows that have a weight and say something.
 
     Heavy rows are the likelier to be drawn, by priority sampling (Duffield, Lund and Thorup, 2007).
@@ -36,13 +36,13 @@ def draw(coded: Coded, row_weights: np.ndarray, seed: int) -> Sample:
         # A light row that was lucky stands for all those that were not.
         weights = np.maximum(weights, priorities[by_priority[SAMPLE_ROWS]])
     drawn = rng.permutation(drawn)
-    return Sample(rows[drawn], coded.rows(rows[drawn]), as_evidence(weights[drawn]))
+    return Sample(rows[drawn], coded.rows(rows[drawn]), kish_weights(weights[drawn]))
 
 
-def as_evidence(weights: np.ndarray) -> np.ndarray:
+def kish_weights(weights: np.ndarray) -> np.ndarray:
     """The weights, scaled to add up to Kish's effective number of rows. Equal weights become 1 each.
 
-    >>> as_evidence(np.array([100.0, 100.0, 200.0])).sum().round(2).item()
+    >>> kish_weights(np.array([100.0, 100.0, 200.0])).sum().round(2).item()
     2.67
     """
     relative = weights / weights.max()

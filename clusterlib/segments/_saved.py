@@ -12,16 +12,24 @@ import pandas as pd
 from .._notes import Note, Remedy
 from .._output import FilePath, whole_file
 from .._table import Column
+from ._cost_model import CostModel
 from ._drift import Baseline
-from ._fields import FORMAT_1_TYPES, Field, Tick
+from ._fields import Field, MultiSelectOption
 from ._model import Model
+from ._result import Result
 from ._saved_tables import from_cell, from_table, to_cell, to_table
-from ._scorecard import Scorecard
 
 FORMAT = 2
 SCHEMA = Path(__file__).with_name("model.schema.json")
 QUOTED_FAULT = 150  # characters; the validator quotes the whole of what is wrong
 
+FORMAT_1_TYPES = {
+    "number": ("interval", None),
+    "date": ("interval", "date"),
+    "duration": ("interval", "duration"),
+    "ordinal": ("ordinal", None),
+    "category": ("nominal", None),
+}
 # Each table's index.
 _TABLES = {
     "traits": [],
@@ -36,34 +44,35 @@ _TABLES = {
 }
 
 
-def write(parts: Mapping[str, Any], path: FilePath) -> None:
+def write(result: Result, path: FilePath) -> None:
     """Save the attributes of a Segmentation."""
-    model: Model = parts["_model"]
-    scorecard = model.scorecard
-    sizes = [None] * scorecard.n_segments if model.weighted_sizes is None else model.weighted_sizes.tolist()
+    parts = vars(result)
+    model: Model = parts["model"]
+    cost_model = model.cost_model
+    sizes = [None] * cost_model.n_segments if model.weighted_sizes is None else model.weighted_sizes.tolist()
     segments = zip(parts["names"], parts["stability"], sizes, strict=True)
-    components = zip(scorecard.base.tolist(), scorecard.segment_of.tolist(), strict=True)
+    components = zip(cost_model.base.tolist(), cost_model.segment_of.tolist(), strict=True)
     document = {
         "format": FORMAT,
         "structure": parts["structure"],
         "reason": parts["reason"],
-        "notes": parts["notes"],
-        "remedies": [_to_remedies(parts["_remedies"].get(text)) for text in parts["notes"]],
+        "notes": result.notes,
+        "remedies": [_to_remedies(note if note.remedies else None) for note in result.remarks],
         "segments": [
             {
                 "name": name,
-                "renamed": name in parts["_own_names"],
+                "renamed": name in parts["own_names"],
                 "stability": to_cell(stability),
                 "weight": size,
             }
             for name, stability, size in segments
         ],
         "components": [{"cost": cost, "segment": segment} for cost, segment in components],
-        "fallback": scorecard.fallback,
+        "fallback": cost_model.fallback,
         "weighted": model.is_weighted,
         "weight_column": to_cell(model.weight_column),
         "clustered": [
-            _to_entry(own, parts) | _to_term(scorecard, j) for j, own in enumerate(model.clustered)
+            _to_entry(own, parts) | _to_term(cost_model, j) for j, own in enumerate(model.clustered)
         ],
         "described": [_to_entry(own, parts) for own in model.described],
         "weight_reading": parts["reading"].get(model.weight_column),
@@ -82,7 +91,7 @@ def read(path: FilePath) -> dict[str, Any]:
     """The attributes of a Segmentation."""
     import jsonschema  # slow to load, and only needed here
 
-    content = Path(path).read_bytes()
+    content = Path(path).expanduser().read_bytes()
     try:
         document = json.loads(content, parse_constant=str)  # NaN is no JSON, and as text fails the schema
     except (ValueError, RecursionError) as error:
@@ -157,13 +166,18 @@ def _to_remedies(note: Note | None) -> dict[str, Any] | None:
 
 
 def _to_entry(field: Field, parts: Mapping[str, Any]) -> dict[str, Any]:
-    baseline = (parts["_model"].baselines or {}).get(field.name)
+    baseline = (parts["model"].baselines or {}).get(field.name)
     entry = {
         "name": to_cell(field.name),
         "type": field.column.kind,
         "clock": field.column.clock,
         "reading": parts["reading"][field.source],
-        "tick": field.tick and vars(field.tick) | {"source": to_cell(field.source)},
+        "tick": field.option
+        and {
+            "source": to_cell(field.source),
+            "option": field.option.text,
+            "separator": field.option.separator,
+        },
         "copy": field.is_copy,
         "baseline": baseline and {"edges": baseline.edges.tolist(), "counts": baseline.counts.tolist()},
     }
@@ -175,11 +189,11 @@ def _to_entry(field: Field, parts: Mapping[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def _to_term(scorecard: Scorecard, position: int) -> dict[str, Any]:
-    if position in scorecard.numbers:
-        factor, centres = scorecard.numbers[position]
+def _to_term(cost_model: CostModel, position: int) -> dict[str, Any]:
+    if position in cost_model.numbers:
+        factor, centres = cost_model.numbers[position]
         return {"term": {"factor": factor, "centres": centres.tolist()}}
-    table = scorecard.categories.get(position)
+    table = cost_model.categories.get(position)
     return {"term": None if table is None else {"costs": table.tolist()}}
 
 
@@ -193,8 +207,10 @@ def _parts(document: dict[str, Any]) -> dict[str, Any]:
     _require(
         labels.ndim == 1 and set(labels.tolist()) == set(segments.index), "the labels do not fit the segments"
     )
-    _require(set(model.scorecard.segment_of) == set(segments.index), "the components do not fit the segments")
-    _require(model.scorecard.fallback in (None, *segments.index), "the fallback is no segment")
+    _require(
+        set(model.cost_model.segment_of) == set(segments.index), "the components do not fit the segments"
+    )
+    _require(model.cost_model.fallback in (None, *segments.index), "the fallback is no segment")
     for role, fields in {"clustered": model.clustered, "described": model.described}.items():
         _require(
             list(roles.index[roles == role]) == [own.name for own in fields], f"the {role} columns disagree"
@@ -211,18 +227,18 @@ def _parts(document: dict[str, Any]) -> dict[str, Any]:
         "labels": pd.Series(labels, name="segment", dtype=int),
         "structure": document["structure"],
         "reason": document["reason"],
-        "notes": document["notes"],
         "names": segments["name"],
         "stability": segments["stability"].astype(float),
         "importance": tables["importance"]["importance"],
         "reading": reading,
-        "_model": model,
-        "_remedies": {
-            text: Note(own["text"], remedies=tuple(Remedy(**option) for option in own["options"]))
-            for text, own in remedies
+        "model": model,
+        "remarks": [
+            Note(own["text"], remedies=tuple(_remedy(option, roles.index) for option in own["options"]))
             if own
-        },
-        "_own_names": frozenset(segments["name"][segments["renamed"]]),
+            else Note(text)
+            for text, own in remedies
+        ],
+        "own_names": frozenset(segments["name"][segments["renamed"]]),
     }
 
 
@@ -232,14 +248,14 @@ def _model(document: dict[str, Any]) -> Model:
     clustered = [_field(entry) for entry in document["clustered"]]
     described = [_field(entry) for entry in document["described"]]
     base = _shaped(components["cost"].tolist(), (k,))
-    scorecard = Scorecard(base, {}, {}, components["segment"].to_numpy(int), document["fallback"])
+    cost_model = CostModel(base, {}, {}, components["segment"].to_numpy(int), document["fallback"])
     for j, (field, entry) in enumerate(zip(clustered, document["clustered"], strict=True)):
         term = entry["term"]
         if term and field.is_category:
-            scorecard.categories[j] = _shaped(term["costs"], (field.n_codes, k))
+            cost_model.categories[j] = _shaped(term["costs"], (field.n_codes, k))
         elif term:
-            scorecard.numbers[j] = float(term["factor"]), _shaped(term["centres"], (k,))
-    _require(scorecard.columns, "no column has a term")
+            cost_model.numbers[j] = float(term["factor"]), _shaped(term["centres"], (k,))
+    _require(cost_model.columns, "no column has a term")
 
     baselines = {}
     for field, entry in zip(
@@ -254,7 +270,7 @@ def _model(document: dict[str, Any]) -> Model:
     return Model(
         clustered=clustered,
         described=described,
-        scorecard=scorecard,
+        cost_model=cost_model,
         weight_column=from_cell(document["weight_column"]),
         is_weighted=document["weighted"],
         baselines=baselines or None,
@@ -266,8 +282,10 @@ def _model(document: dict[str, Any]) -> Model:
 def _field(entry: dict[str, Any]) -> Field:
     levels = tuple(entry.get("levels", ()))
     column = Column(from_cell(entry["name"]), entry["type"], levels=levels, clock=entry["clock"])
-    tick = entry["tick"] and Tick(**entry["tick"] | {"source": from_cell(entry["tick"]["source"])})
-    field = Field(column, tick=tick, symbol=entry["reading"].get("unit") or "", is_copy=entry["copy"])
+    tick = entry["tick"] and MultiSelectOption(
+        from_cell(entry["tick"]["source"]), entry["tick"]["option"], entry["tick"]["separator"]
+    )
+    field = Field(column, option=tick, symbol=entry["reading"].get("unit") or "", is_copy=entry["copy"])
     if field.has_levels:
         rare = entry["rare_levels"]
         field = replace(field, rare=None if rare is None else tuple(rare), exact=entry["match_case"])
@@ -295,3 +313,12 @@ def _shaped(values: list[Any], shape: tuple[int, ...]) -> np.ndarray:
 def _require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
+
+
+def _remedy(stored: dict[str, Any], names: pd.Index) -> Remedy:
+    """JSON has made text of the column names that are keys."""
+    value = stored["value"]
+    if isinstance(value, dict):
+        name_of = {str(name): name for name in names}
+        value = {name_of.get(text, text): each for text, each in value.items()}
+    return Remedy(stored["option"], value, stored["purpose"])

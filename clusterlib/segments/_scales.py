@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ._fields import Field
-from ._valleys import untied, without_heaps
+from ._valleys import jitter_ties, without_heaps
 
 WORTHWHILE = 0.05  # log-likelihood for each row; a log-normal column gains this at a skew of about 0.9
 CHARGE = 2  # log-likelihood in all, for having had the choice
@@ -28,7 +28,7 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
     values = without_heaps(known[(low <= known) & (known <= high) & (known != 0)])
     if len(values) < FEWEST_VALUES or len(np.unique(values)) < FEWEST_DISTINCT:
         return field
-    plain = np.quantile(untied(values, np.random.default_rng(0)), PROBED_QUANTILES)
+    plain = np.quantile(jitter_ties(values, np.random.default_rng(0)), PROBED_QUANTILES)
     if known.min() > 0:
         transform = "log"
         floor = known.min() / 2

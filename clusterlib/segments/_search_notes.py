@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._describe import show_score, show_share
+from .._describe import show_share
 from .._notes import Note, Remedy
 from ._evidence import MAX_WEIGHTED
 from ._find import Found
-from ._judge import UNRELIABLE, segments_in_words
 from ._prepare import Prepared
 from ._sample import SAMPLE_ROWS
 
@@ -40,21 +39,11 @@ def search_notes(prepared: Prepared, found: Found) -> list[Note]:
         n_drawn = len(found.evidence.sample.rows)
         text = f"The search used a random sample of {n_drawn:,} rows, and then labelled all {n_rows:,}."
         notes.append(Note(text, remedies=(Remedy("random_state", 1, "To draw another sample"),)))
-    n_blank = np.count_nonzero(found.scorecard.blank(prepared.coded))
+    n_blank = np.count_nonzero(found.cost_model.blank(prepared.coded))
     if n_blank:
         notes.append(
             Note(f"Rows that have no value in any column that counts join the largest segment: {n_blank:,}.")
         )
-    return notes
-
-
-def verdict_notes(structure: str, reason: str, stabilities: np.ndarray) -> list[Note]:
-    notes = [Note(f"The structure is {structure!r}. {reason}")]
-    shaky = np.flatnonzero(stabilities < UNRELIABLE)
-    if len(shaky):
-        figures = ", ".join(show_score(stabilities[segment], beside=[UNRELIABLE]) for segment in shaky)
-        text = f"Do not rely on {segments_in_words(shaky)}: the stability ({figures}) is under {UNRELIABLE}."
-        notes.insert(0, Note(text))
     return notes
 
 

@@ -8,14 +8,14 @@ import pandas as pd
 
 from .._notes import InputError, Remedy
 from .._table import check_count, check_number, make_rng
-from . import _judge
+from . import _validate
 from ._drift import Baseline
+from ._encode import Labelled
 from ._explain import explain
-from ._find import Say, find
+from ._find import find
 from ._model import Model
-from ._prepare import Prepared, prepare
-from ._rows import Labelled
-from ._search_notes import search_notes, verdict_notes
+from ._prepare import prepare
+from ._search_notes import search_notes
 from ._segmentation import Segmentation
 
 DEFAULT_RANGE = range(2, 9)
@@ -84,25 +84,17 @@ def segment(
         sample_weight=sample_weight,
         missing=missing,
     )
-    result, _ = segment_prepared(prepared, ks, min_share, random_state, say)
-    return result
-
-
-def segment_prepared(
-    prepared: Prepared, ks: list[int], min_share: float | None, random_state: Any, say: Say
-) -> tuple[Segmentation, Labelled]:
-    """Search, judge and explain. The rows come back too, so that a report need not read them again."""
     seed = int(make_rng(random_state).integers(2**31))
     found = find(prepared, ks, min_share, seed, say)
-    scorecard = found.scorecard
+    cost_model = found.cost_model
 
     say("checking borders and stability")
     sample = found.evidence.sample
-    on_sample = replace(found.chosen.scorecard, base=scorecard.base)
-    overlaps = _judge.resampled_overlaps(sample, found.chosen.recipe, on_sample.assign(sample.coded), seed)
-    stability = _judge.stability(overlaps, scorecard.segment_of)
-    borders = _judge.find_borders(replace(on_sample, segment_of=scorecard.segment_of), sample)
-    structure, reason = _judge.verdict(borders, stability, found.has_structure, len(sample.rows))
+    on_sample = replace(found.chosen.cost_model, base=cost_model.base)
+    overlaps = _validate.resampled_overlaps(sample, found.chosen.recipe, on_sample.assign(sample.coded), seed)
+    stability = _validate.stability(overlaps, cost_model.segment_of)
+    borders = _validate.find_borders(replace(on_sample, segment_of=cost_model.segment_of), sample)
+    structure, reason = _validate.verdict(borders, stability, found.has_structure, len(sample.rows))
 
     say("explaining the segments")
     rows = Labelled(
@@ -115,36 +107,34 @@ def segment_prepared(
         row_weights=prepared.row_weights,
         notes=[],
     )
-    explanation = explain(rows, scorecard)
+    explanation = explain(rows, cost_model)
     is_weighted = rows.row_weights is not None
     model = Model(
         clustered=rows.clustered,
         described=rows.described,
-        scorecard=scorecard,
+        cost_model=cost_model,
         weight_column=prepared.weight_column,
         is_weighted=is_weighted,
         baselines={field.name: Baseline.of(field, rows) for field in [*rows.clustered, *rows.described]},
         overlaps=overlaps,
-        weighted_sizes=rows.sizes(scorecard.n_segments) if is_weighted else None,
+        weighted_sizes=rows.sizes(cost_model.n_segments) if is_weighted else None,
     )
-    notes = [*prepared.notes, *search_notes(prepared, found), *verdict_notes(structure, reason, stability)]
-    result = Segmentation(
+    notes = [*prepared.notes, *search_notes(prepared, found), _validate.verdict_note(structure, reason)]
+    return Segmentation(
         **vars(explanation),
         labels=pd.Series(found.labels, prepared.frame.index, name="segment"),
         structure=structure,
         reason=reason,
-        notes=[str(note) for note in notes],
+        remarks=notes,
         stability=pd.Series(stability, explanation.names.index, name="stability"),
         candidates=found.candidates,
         columns=prepared.overview(found.weights),
         borders=borders,
         splits=found.splits,
         reading=prepared.reading,
-        _model=model,
-        _remedies={str(note): note for note in notes if note.remedies},
-        _row_weights=rows.row_weights,
+        model=model,
+        row_weights=rows.row_weights,
     )
-    return result, rows
 
 
 def numbers_of_segments(n_clusters: Any, min_share: float | None) -> list[int]:

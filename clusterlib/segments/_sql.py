@@ -1,7 +1,7 @@
 """A segmentation as one SQL query. sqlglot does the quoting and the dialects.
 
 The query has three layers: each column cleaned, then coded, then each component's cost. The terms are added
-in the scorecard's order, so that even a tie falls as it does in `predict`.
+in the cost model's order, so that even a tie falls as it does in `predict`.
 """
 
 import re
@@ -57,11 +57,11 @@ def to_sql(model: Model, reading: Rules, table: str, dialect: str) -> str:
 
 
 def _layers(model: Model, reading: Rules, dialect: str) -> tuple[list[Layer], Node]:
-    scorecard = model.scorecard
+    cost_model = model.cost_model
     cleaned: Layer = {}
     coded: Layer = {}
     silent = []
-    for j in scorecard.columns:
+    for j in cost_model.columns:
         field = model.clustered[j]
         rule = reading[field.source]
         source = exp.column(str(field.source), table="source", quoted=True)
@@ -69,9 +69,9 @@ def _layers(model: Model, reading: Rules, dialect: str) -> tuple[list[Layer], No
         if field.has_levels:
             cleaned[f"value_{j}"] = _key(source, field)
             is_missing = exp.or_(_is_null(value), _among(value, _missing_keys(field, rule)))
-            code = _ticked(value, field) if field.tick else _position(value, field, rule, is_missing)
+            code = _ticked(value, field) if field.option else _position(value, field, rule, is_missing)
             coded[f"code_{j}"] = code if field.is_category else _standard_score(code, field)
-            if field.tick or (field.is_category and field.rare != ()):
+            if field.option or (field.is_category and field.rare != ()):
                 silent.append(is_missing)
             else:
                 silent.append(exp.Not(this=exp.Paren(this=_is_a_level(value, field, rule))))
@@ -82,28 +82,28 @@ def _layers(model: Model, reading: Rules, dialect: str) -> tuple[list[Layer], No
     coded["blank"] = _case([(exp.and_(*silent), _whole(1))], _whole(0))
 
     costs: Layer = {"is_blank": _helper("blank")}
-    for component, base in enumerate(scorecard.base):
+    for component, base in enumerate(cost_model.base):
         terms = [_real(base)]
-        for j, (factor, centres) in sorted(scorecard.numbers.items()):
+        for j, (factor, centres) in sorted(cost_model.numbers.items()):
             difference = exp.Paren(this=_helper(f"code_{j}") - _real(centres[component]))
             terms.append(exp.Coalesce(this=_real(factor) * (difference * difference), expressions=[_real(0)]))
-        for j, by_code in sorted(scorecard.categories.items()):
+        for j, by_code in sorted(cost_model.categories.items()):
             branches = [(_whole(code), _real(cost)) for code, cost in enumerate(by_code[:, component])]
             terms.append(_case(branches, of=_helper(f"code_{j}")))
         costs[f"cost_{component}"] = reduce(lambda total, term: exp.Add(this=total, expression=term), terms)
 
     choices: list[tuple[Node, Node]] = []
-    are_boxes = all(model.clustered[j].is_box for j in scorecard.columns)
-    if scorecard.fallback is not None and not are_boxes:
-        choices.append((_helper("is_blank").eq(1), _whole(scorecard.fallback)))
-    k = len(scorecard.base)
+    are_boxes = all(model.clustered[j].is_box for j in cost_model.columns)
+    if cost_model.fallback is not None and not are_boxes:
+        choices.append((_helper("is_blank").eq(1), _whole(cost_model.fallback)))
+    k = len(cost_model.base)
     for component in range(k - 1):
         # The earlier ones have lost already.
         is_cheapest = [
             _helper(f"cost_{component}") <= _helper(f"cost_{later}") for later in range(component + 1, k)
         ]
-        choices.append((exp.and_(*is_cheapest), _whole(scorecard.segment_of[component])))
-    return [cleaned, coded, costs], _case(choices, _whole(scorecard.segment_of[-1]))
+        choices.append((exp.and_(*is_cheapest), _whole(cost_model.segment_of[component])))
+    return [cleaned, coded, costs], _case(choices, _whole(cost_model.segment_of[-1]))
 
 
 # Numbers
@@ -156,7 +156,7 @@ def _key(source: Node, field: Field) -> Node:
     if field.exact:
         return text
     # SQLite's LOWER knows only ASCII.
-    spelt = "".join([*field.levels, field.tick.option if field.tick else ""])
+    spelt = "".join([*field.levels, field.option.text if field.option else ""])
     letters = sorted({letter for letter in spelt + spelt.upper() if not letter.isascii()})
     for letter in letters:
         if letter.casefold() != letter:
@@ -197,9 +197,9 @@ def _position(key: Node, field: Field, rule: dict[str, Any], is_missing: Node) -
 
 
 def _ticked(key: Node, field: Field) -> Node:
-    assert field.tick
-    option = field.key(field.tick.option)
-    separator = field.tick.separator
+    assert field.option
+    option = field.key(field.option.text)
+    separator = field.option.separator
     if not separator:
         return _case([(_among(key, [option]), _whole(1))], _whole(0))
     tight = _replace(_replace(key, f" {separator}", separator), f"{separator} ", separator)

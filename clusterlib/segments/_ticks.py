@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from ._fields import Tick
+from ._fields import MultiSelectOption
 
 SEPARATORS = (";", "|", ",")
 MOST_OPTIONS = 30
@@ -14,7 +14,7 @@ MOST_COMBINATIONS = 100_000  # more distinct cells than this are not answers
 
 
 class Options(NamedTuple):
-    ticks: list[Tick]
+    ticks: list[MultiSelectOption]
     is_complete: bool  # no rare option was left out
 
 
@@ -25,7 +25,9 @@ def find_options(name: Hashable, counts: Counter[str]) -> Options | None:
     for separator in SEPARATORS:
         if not any(separator in text for text in counts):
             continue
-        cells = {text: list(filter(None, Tick(name, "", separator).split(text))) for text in counts}
+        cells = {
+            text: list(filter(None, MultiSelectOption(name, "", separator).split(text))) for text in counts
+        }
         ticked = Counter[str]()
         for text, parts in cells.items():
             ticked.update(dict.fromkeys(parts, counts[text]))
@@ -37,6 +39,6 @@ def find_options(name: Hashable, counts: Counter[str]) -> Options | None:
         later = {part for parts in cells.values() for part in parts[1:]}
         if len(options & first & later) >= MOVING_SHARE * len(options):
             spelt_once = {option.casefold(): option for option in sorted(options, reverse=True)}
-            ticks = [Tick(name, option, separator) for option in sorted(spelt_once.values())]
+            ticks = [MultiSelectOption(name, option, separator) for option in sorted(spelt_once.values())]
             return Options(ticks, is_complete=len(options) == len(ticked))
     return None

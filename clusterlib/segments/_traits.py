@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
-from ._dependence import binned
+from ._associations import binned
+from ._cost_model import CostModel
 from ._fields import Field
 from ._sample import Sample
-from ._scorecard import Scorecard
 
 MOST_TRAITS = 3
 CHANCE = 0.01  # a p-value, above which a difference is no trait
@@ -37,11 +37,11 @@ class Traits:
         self.bins = binned(sample.coded)
         self._counts = dict(self._count_all())
 
-    def neighbours(self, scorecard: Scorecard) -> list[int]:
+    def neighbours(self, cost_model: CostModel) -> list[int]:
         """For each segment, the one that most of its rows would join if it were gone."""
-        costs = scorecard.component_costs(self.sample.coded)
-        costs[scorecard.segment_of == self.labels[:, None]] = np.inf
-        second = scorecard.segment_of[costs.argmin(axis=1)]
+        costs = cost_model.component_costs(self.sample.coded)
+        costs[cost_model.segment_of == self.labels[:, None]] = np.inf
+        second = cost_model.segment_of[costs.argmin(axis=1)]
         votes = np.zeros((self.k, self.k))
         np.add.at(votes, (self.labels, second), self.sample.weights)
         np.fill_diagonal(votes, -1)

@@ -51,7 +51,7 @@ def without_heaps(values: np.ndarray) -> np.ndarray:
     return np.repeat(distinct, np.minimum(counts, HEAP * usual))
 
 
-def untied(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def jitter_ties(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Tied values scattered half-way to their neighbours, so that rounding leaves no valleys."""
     known = ~np.isnan(values)
     distinct, which, counts = np.unique(values[known], return_inverse=True, return_counts=True)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._describe import show_share
+from ._encode import Labelled
 from ._fields import MISSING, Field
-from ._rows import Labelled
 from ._traits import MISSING_LEVEL, Trait
 
 NEARLY_ALL = 0.8  # of a segment, for a level to name it without a qualifier

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,9 @@ from openpyxl.utils import get_column_letter
 
 from .._notes import InputError, Spelling, in_python
 from .._reading import cell_text, spare_name
-from ._judge import stability_in_words
-from ._rows import Labelled
-
-if TYPE_CHECKING:
-    from ._segmentation import Segmentation
+from ._encode import Labelled
+from ._result import Result
+from ._validate import stability_in_words
 
 MAX_ROWS = 1_048_575  # Excel's, below the header
 MAX_COLUMNS = 16_382  # Excel's, beside the segment and its name
@@ -42,7 +40,7 @@ def check_workbook_size(frame: pd.DataFrame) -> None:
         )
 
 
-def write_workbook(result: "Segmentation", rows: Labelled, path: Path, spell: Spelling = in_python) -> None:
+def write_workbook(result: Result, rows: Labelled, path: Path, spell: Spelling = in_python) -> None:
     check_workbook_size(rows.frame)
     book = Workbook(write_only=True)
     _add(book, "Segments", _segments(result, rows), {"share": PERCENT, "stability": DECIMALS})
@@ -62,11 +60,11 @@ def write_workbook(result: "Segmentation", rows: Labelled, path: Path, spell: Sp
     if any(name is not None for name in members.index.names):
         members = members.reset_index(allow_duplicates=True)
     _add(book, "Members", members.assign(**added), {})
-    _add(book, "Notes", pd.DataFrame({"note": [note.render(spell) for note in result._notes()]}), {})
+    _add(book, "Notes", pd.DataFrame({"note": [note.render(spell) for note in result.remarks]}), {})
     book.save(path)
 
 
-def _segments(result: "Segmentation", rows: Labelled) -> pd.DataFrame:
+def _segments(result: Result, rows: Labelled) -> pd.DataFrame:
     k = result.n_clusters
     sizes = rows.sizes(k)
     table = pd.DataFrame(
@@ -81,7 +79,7 @@ def _segments(result: "Segmentation", rows: Labelled) -> pd.DataFrame:
     return table
 
 
-def _add_profiles(book: Workbook, result: "Segmentation", rows: Labelled) -> None:
+def _add_profiles(book: Workbook, result: Result, rows: Labelled) -> None:
     """A row for each number's mean and for each level's share, beside that of the whole table."""
     groups = [np.ones(len(rows.labels), bool), *(rows.labels == segment for segment in result.names.index)]
     fields = {field.name: field for field in [*rows.clustered, *rows.described]}

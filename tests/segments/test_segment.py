@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from clusterlib import segment
 from clusterlib.segments import _sample, _search_notes
-from clusterlib.segments._dependence import Dependence, divergence
-from clusterlib.segments._valleys import SURE, gain_over_one_blob, untied, valley, without_heaps
+from clusterlib.segments._associations import Dependence, divergence
+from clusterlib.segments._valleys import SURE, gain_over_one_blob, jitter_ties, valley, without_heaps
 
 M = pd.DataFrame({"c": list("aabb"), "x": [0, 1, 10, 11]})
 
@@ -204,7 +204,7 @@ def test_rounding_and_heaps_are_not_valleys():
     rng = np.random.default_rng(0)
     hours = np.r_[rng.integers(20, 61, 1000), [40] * 900, [50] * 300].astype(float)
     counts, ages = np.log(1 + rng.poisson(3, 2000)), rng.choice([*range(20, 30), *range(60, 70)], 200) * 1.0
-    sure = [valley(untied(without_heaps(values), rng)) > SURE for values in (hours, counts, ages)]
+    sure = [valley(jitter_ties(without_heaps(values), rng)) > SURE for values in (hours, counts, ages)]
     assert sure == [False, False, True]
 
 

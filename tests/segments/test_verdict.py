@@ -6,8 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from clusterlib import make_mixed, segment
-from clusterlib.segments._judge import _thinnest, stability, verdict
-from clusterlib.segments._search_notes import verdict_notes
+from clusterlib.segments._validate import _thinnest, stability, verdict
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
 COLOURS = np.array(["red", "blue", "green", "pink", "grey"])  # in an order that segment cannot know
@@ -97,7 +96,7 @@ def test_instability_caps_the_verdict_and_draws_a_warning():
     assert verdict(borders, np.array([0.9, 0.75]), True, 500)[0] == "strong"
     structure, reason = verdict(borders, np.array([0.9, 0.55]), True, 500)
     assert structure == "weak" and "segment 1 did not come back" in reason
-    assert "Do not rely on segment 1" in verdict_notes(structure, reason, np.array([0.9, 0.55]))[0].text
+    assert "Do not rely on segment 1" in reason
 
 
 @pytest.mark.parametrize("n_rows", [300, 5_200])

@@ -1,15 +1,13 @@
 """The report's two pictures, as coordinates for the SVG in its template."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._rows import Labelled
-from .._sample import draw
-
-if TYPE_CHECKING:
-    from .._segmentation import Segmentation
+from .._encode import Labelled
+from .._result import Result
+from .._sample import draw_sample
 
 # So narrow that a phone shows the text at its own size.
 WIDTH = 360
@@ -23,9 +21,9 @@ SMALLEST_FLOW = 0.004  # of the rows; thinner ones would only blur the picture
 MOST_NUMBERS = 9  # of segments, side by side
 
 
-def row_map(result: "Segmentation", rows: Labelled) -> dict[str, Any]:
+def row_map(result: Result, rows: Labelled) -> dict[str, Any]:
     """A sample of the rows on their first two principal components, with the weights of the search."""
-    sample = draw(rows.coded, rows.weights, seed=0)
+    sample = draw_sample(rows.coded, rows.weights, seed=0)
     shown = sample.rows[:MAP_ROWS]
     left, strengths, _ = np.linalg.svd(_features(result, rows, shown), full_matrices=False)
     points = np.zeros((len(shown), 2))  # one column alone gives only one component
@@ -48,11 +46,11 @@ def row_map(result: "Segmentation", rows: Labelled) -> dict[str, Any]:
     }
 
 
-def _features(result: "Segmentation", rows: Labelled, shown: np.ndarray) -> np.ndarray:
+def _features(result: Result, rows: Labelled, shown: np.ndarray) -> np.ndarray:
     """(rows, features): centred numbers and one-hot categories. Each column's variance is its weight."""
     weights = result.columns["weight"]
     features = []
-    for j in result._model.scorecard.columns:
+    for j in result.model.cost_model.columns:
         values = rows.coded.values[j, shown]
         if rows.coded.is_category[j]:
             own = (values == np.unique(values)[:, None]).astype(float)

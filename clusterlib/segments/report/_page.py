@@ -1,7 +1,6 @@
 """The page: its template, and the figures that go into it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 import numpy as np
@@ -9,19 +8,17 @@ import numpy as np
 from ..._describe import show_count, show_number, show_score, show_share
 from ..._describe._colours import CLUSTER_COLOURS
 from ..._notes import Spelling, in_python
-from .. import _judge
-from .._rows import Labelled
+from .. import _validate
+from .._encode import Labelled
+from .._result import Result
 from .._search_notes import is_close_call
 from . import _charts, _tables
-
-if TYPE_CHECKING:
-    from .._segmentation import Segmentation
 
 MOST_COLUMNS = 12  # in the profile
 FAINT_SHARE = 0.02  # of the leading column's importance; a column with less is left out of the profile
 
 
-def render(result: "Segmentation", rows: Labelled, *, title: str = "", spell: Spelling = in_python) -> str:
+def render(result: Result, rows: Labelled, *, title: str = "", spell: Spelling = in_python) -> str:
     """`result` has the figures of these rows. `spell` writes the way to overrule a note."""
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -31,12 +28,12 @@ def render(result: "Segmentation", rows: Labelled, *, title: str = "", spell: Sp
         lstrip_blocks=True,
     )
     jinja.filters |= {"share": show_share, "count": show_count, "number": show_number, "score": show_score}
-    jinja.filters["reliability"] = _judge.stability_in_words
+    jinja.filters["reliability"] = _validate.stability_in_words
     k = result.n_clusters
     sizes = rows.sizes(k)
     importance = result.importance
     leading = importance[importance >= FAINT_SHARE * importance.max()].head(MOST_COLUMNS)
-    is_merged = len(result._model.scorecard.base) > k
+    is_merged = len(result.model.cost_model.base) > k
     return jinja.get_template("page.html").render(
         result=result,
         title=title,
@@ -44,12 +41,12 @@ def render(result: "Segmentation", rows: Labelled, *, title: str = "", spell: Sp
         counts=np.bincount(rows.labels, minlength=k),
         shares=sizes / sizes.sum(),
         is_weighted=rows.row_weights is not None,
-        is_fitted=result._fitted(rows),
+        is_fitted=result.is_fitted_on(rows),
         is_merged=is_merged,
         is_close_call=is_close_call(result.candidates, len(result.labels)),
-        doubts=[] if result._fitted(rows) else [note.render(spell) for note in result._doubts(rows)],
-        notes=[note.render(spell) for note in result._notes()],
-        judge=_judge,
+        doubts=[] if result.is_fitted_on(rows) else [note.render(spell) for note in result.doubts(rows)],
+        notes=[note.render(spell) for note in result.remarks],
+        judge=_validate,
         leading=leading,
         groups=_tables.column_groups(k),
         amounts=_tables.amounts(result, rows),

@@ -2,20 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..._core.threads import blocks
 from ..._describe import show_share
+from .._encode import Labelled
 from .._fields import Field
-from .._judge import segments_in_words
-from .._rows import Labelled
+from .._result import Result
+from .._validate import segments_in_words
 from .._wording import weighted_median
-
-if TYPE_CHECKING:
-    from .._segmentation import Segmentation
 
 SIDE_BY_SIDE = 4  # segments in one table; more fit neither a phone nor a printed page
 STRONG_DIFFERENCE = 1.5  # standard deviations, at which a cell has its full colour
@@ -41,7 +39,7 @@ def column_groups(k: int) -> list[range]:
     return [range(part.start, part.stop) for part in blocks(k, SIDE_BY_SIDE)]
 
 
-def profile_rows(result: "Segmentation", rows: Labelled, names: Iterable[Hashable]) -> list[Row]:
+def profile_rows(result: Result, rows: Labelled, names: Iterable[Hashable]) -> list[Row]:
     """Each number's median, and the share of each category's most telling levels."""
     fields = {field.name: field for field in rows.clustered}
     groups = [(rows.labels == segment) & (rows.weights > 0) for segment in result.names.index]
@@ -107,7 +105,7 @@ def _shade(deviations: float) -> float:
     return float(np.clip(np.nan_to_num(deviations) / STRONG_DIFFERENCE, -1, 1))
 
 
-def amounts(result: "Segmentation", rows: Labelled) -> dict[int, list[tuple[Hashable, float]]]:
+def amounts(result: Result, rows: Labelled) -> dict[int, list[tuple[Hashable, float]]]:
     """Each segment's share of each described amount."""
     shares = defaultdict(list)
     for field in rows.described:
@@ -121,7 +119,7 @@ def amounts(result: "Segmentation", rows: Labelled) -> dict[int, list[tuple[Hash
     return shares
 
 
-def panels(result: "Segmentation", rows: Labelled) -> list[dict[str, Any]]:
+def panels(result: Result, rows: Labelled) -> list[dict[str, Any]]:
     """For each described column, either one figure along an axis, or a row for each of its levels."""
     found = []
     for field in rows.described:
@@ -161,7 +159,7 @@ def _places(lines: pd.DataFrame) -> list[dict[str, float]]:
     return [line.to_dict() if line.notna().all() else {} for _, line in places.iterrows()]
 
 
-def soft_neighbours(result: "Segmentation") -> list[str]:
+def soft_neighbours(result: Result) -> list[str]:
     """For each segment, those that it shades into."""
     if result.borders.empty:
         return ["not measured"] * result.n_clusters
@@ -173,7 +171,7 @@ def soft_neighbours(result: "Segmentation") -> list[str]:
     return texts
 
 
-def changes_with_k(result: "Segmentation") -> list[str]:
+def changes_with_k(result: Result) -> list[str]:
     """What the next smaller and the next larger number of segments would do to these."""
     k = result.n_clusters
     splits = result.splits

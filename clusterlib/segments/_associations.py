@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 from scipy.stats import rankdata
 
-from ._coded import Coded
+from ._encode import Coded
 
 BINS = 5
 TESTED_LEVELS = 10  # rarer ones are pooled, as thin cells would spoil the test

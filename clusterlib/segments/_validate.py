@@ -15,11 +15,13 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import betainc
 
 from .._core.lloyd import TooFewRows
-from ._coded import Coded
+from .._describe import show_score
+from .._notes import Note
+from ._cost_model import CostModel
+from ._encode import Coded
 from ._mixture import Recipe, fit_mixture
 from ._sample import Sample
-from ._scorecard import Scorecard
-from ._valleys import are_two_small_groups, most_doubts, untied
+from ._valleys import are_two_small_groups, jitter_ties, most_doubts
 
 RESAMPLES = 10
 STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
@@ -33,15 +35,15 @@ BORDER_COLUMNS = ["segment", "neighbour", "density", "real"]
 _THIN_GROUND = "Few rows lie between one segment and the next"
 
 
-def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
+def find_borders(cost_model: CostModel, sample: Sample) -> pd.DataFrame:
     """A row for each pair of segments: how thick the rows lie between them, and whether that is a border."""
     coded = _with_ties_scattered(sample.coded)
-    k = scorecard.n_segments
-    costs = _segment_costs(scorecard, coded)
+    k = cost_model.n_segments
+    costs = _segment_costs(cost_model, coded)
     # Categories heap the rows on a few costs, and any two heaps would pass for two bell curves.
-    number_costs = _segment_costs(replace(scorecard, categories={}), coded)
+    number_costs = _segment_costs(replace(cost_model, categories={}), coded)
     labels = costs.argmin(axis=1)
-    weights = sample.weights * ~scorecard.blank(coded)
+    weights = sample.weights * ~cost_model.blank(coded)
     rows = []
     doubts = []
     for one, other in combinations(range(k), 2):
@@ -61,11 +63,11 @@ def find_borders(scorecard: Scorecard, sample: Sample) -> pd.DataFrame:
     return borders
 
 
-def _segment_costs(scorecard: Scorecard, coded: Coded) -> np.ndarray:
+def _segment_costs(cost_model: CostModel, coded: Coded) -> np.ndarray:
     """(rows, segments): each row's cost in each segment's cheapest component."""
-    by_component = scorecard.component_costs(coded)
-    segments = range(scorecard.n_segments)
-    return np.column_stack([by_component[:, scorecard.segment_of == s].min(axis=1) for s in segments])
+    by_component = cost_model.component_costs(coded)
+    segments = range(cost_model.n_segments)
+    return np.column_stack([by_component[:, cost_model.segment_of == s].min(axis=1) for s in segments])
 
 
 def _with_ties_scattered(coded: Coded) -> Coded:
@@ -73,7 +75,7 @@ def _with_ties_scattered(coded: Coded) -> Coded:
     rng = np.random.default_rng(0)
     values = coded.values.copy()
     for j in np.flatnonzero(~coded.is_category):
-        values[j] = untied(values[j], rng)
+        values[j] = jitter_ties(values[j], rng)
     return replace(coded, values=values)
 
 
@@ -162,7 +164,8 @@ def verdict(
         return "strong", f"{_THIN_GROUND}, and each comes back when the rows are resampled."
     if not touching:
         which = segments_in_words(shaky)
-        return "weak", f"{_THIN_GROUND}, but {which} did not come back reliably when the rows were resampled."
+        reason = f"{_THIN_GROUND}, but {which} did not come back reliably when the rows were resampled."
+        return "weak", f"{reason} {_warning(stabilities)}".strip()
 
     which = "The segments" if len(groups) == 1 else segments_in_words(touching[0]).capitalize()
     reason = f"{which} shade into each other, as slices of a continuum do"
@@ -171,7 +174,26 @@ def verdict(
     if apart:
         reason += f", while {segments_in_words(apart)} {'stands' if len(apart) == 1 else 'stand'} apart"
     advice = "That is usual, and the segments can be used: only their borders could lie elsewhere."
-    return "weak", f"{reason}. {advice}"
+    return "weak", f"{reason}. {_warning(stabilities) or advice}"
+
+
+def _warning(stabilities: np.ndarray) -> str:
+    shaky = np.flatnonzero(stabilities < UNRELIABLE)
+    if not len(shaky):
+        return ""
+    figures = ", ".join(show_score(stabilities[segment], beside=[UNRELIABLE]) for segment in shaky)
+    others = " The rest can be used." if len(shaky) < len(stabilities) else ""
+    which = segments_in_words(shaky)
+    return f"Do not rely on {which}: the stability ({figures}) is under {UNRELIABLE}.{others}"
+
+
+def verdict_note(structure: str, reason: str) -> Note:
+    return Note(f"The structure is {structure!r}. {reason}")
+
+
+def is_verdict_note(note: Note) -> bool:
+    """Formats 1 and 2 have the warning against unstable segments as a note of its own."""
+    return note.text.startswith(("The structure is ", "Do not rely on "))
 
 
 def _joined_by_soft_borders(borders: pd.DataFrame, k: int) -> list[list[int]]:

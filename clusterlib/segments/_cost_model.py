@@ -1,18 +1,17 @@
 """All that is needed to put a row in its segment."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from .._core.threads import blocks
-from ._coded import Coded
+from ._encode import Coded
 
 BLOCK_ROWS = 50_000  # labelled at a time, which bounds the memory
 
 
 @dataclass
-class Scorecard:
+class CostModel:
     """A row joins the segment of its cheapest component, the first component on a tie.
 
     A component is one class of the fitted mixture. Each is a segment of its own until segments are merged.
@@ -58,16 +57,11 @@ class Scorecard:
             labels[self.blank(coded)] = self.fallback
         return labels
 
-    def on_columns(self, positions: np.ndarray) -> "Scorecard":
+    def on_columns(self, positions: np.ndarray) -> "CostModel":
         """The same terms, for a table that has each column at another position."""
         numbers = {int(positions[column]): term for column, term in self.numbers.items()}
         categories = {int(positions[column]): term for column, term in self.categories.items()}
         return replace(self, numbers=numbers, categories=categories)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of version 0.1.0 has no merged segments, and so no `segment_of`."""
-        self.segment_of = np.arange(len(state["base"]))
-        self.__dict__.update(state)
 
 
 def largest_first(labels: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:

@@ -1,0 +1,126 @@
+"""What `segment` found, as a plain record. The report, the workbook and the saved file read this."""
+
+import unicodedata
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from .._notes import InputError, Note, Remedy
+from .._reading import Parsed, Rules, parse
+from .._table import Column, Schema, as_frame
+from ._encode import Labelled, encode, read_row_weights
+from ._explain import Explanation
+from ._model import Model
+from ._search_notes import runner_up
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Result(Explanation):
+    """The attributes of a `Segmentation`, and the steps that its methods share."""
+
+    labels: pd.Series
+    structure: str
+    reason: str
+    remarks: list[Note]  # the `notes` as data, so that the command line can spell their remedies as flags
+    stability: pd.Series
+    candidates: pd.DataFrame
+    columns: pd.DataFrame
+    borders: pd.DataFrame
+    splits: pd.DataFrame
+    reading: Rules
+    model: Model
+    own_names: frozenset[str] = frozenset()  # those that the user gave
+    row_weights: np.ndarray | None = None  # of the fitted rows; they are not saved
+
+    @property
+    def n_clusters(self) -> int:
+        return len(self.names)
+
+    @property
+    def notes(self) -> list[str]:
+        return [str(note) for note in self.remarks]
+
+    @property
+    def row_counts(self) -> np.ndarray:
+        return np.bincount(self.labels, minlength=self.n_clusters)
+
+    @property
+    def sizes(self) -> pd.Series:
+        """The number of rows in each segment, or the sum of their weights."""
+        weighted = self.model.weighted_sizes
+        return pd.Series(self.row_counts if weighted is None else weighted, self.names.index, name="rows")
+
+    @property
+    def runner_up(self) -> int | None:
+        """The best number of segments after the chosen one, if another was allowed."""
+        return runner_up(self.candidates)
+
+    def label(self, X: Any, *, whole: bool = False) -> Labelled:
+        """X's rows with their segments; if `whole`, with the described columns too.
+
+        X is a table, or one that the command line has read already.
+        """
+        if isinstance(X, Parsed):
+            parsed = replace(X, frame=self._align(X.frame))
+        else:
+            parsed = parse(self._align(X), rules=self.model.rules(self.reading, whole=whole))
+        described = [field for field in self.model.described if whole and field.source in parsed.frame]
+        table = encode(parsed, self.model.clustered, described)
+        return Labelled(**vars(table), labels=self.model.cost_model.assign(table.coded))
+
+    def label_weighted(self, X: Any, sample_weight: Any) -> Labelled:
+        """All of X that the model knows, with the rows weighted as they were at fit."""
+        rows = self.label(X, whole=True)
+        column = sample_weight if isinstance(sample_weight, str) else self.model.weight_column
+        if isinstance(sample_weight, str | None) and column in rows.frame.columns:
+            sample_weight = rows.frame[column]
+        elif sample_weight is None and self.row_weights is not None and self.is_fitted_on(rows):
+            sample_weight = self.row_weights
+        elif isinstance(sample_weight, str) or (sample_weight is None and self.model.is_weighted):
+            lack = "they are not saved" if column is None else f"the table lacks column {column!r}"
+            remedy = Remedy("sample_weight", "COLUMN", "To name a column of weights")
+            raise InputError(f"the rows need their weights, but {lack}.", column, (remedy,))
+        rows = replace(rows, row_weights=read_row_weights(sample_weight, rows.frame))
+        if not (rows.weights * ~rows.coded.blank()).any():
+            raise ValueError("no row has a value in any column that the segments go by")
+        return rows
+
+    def is_fitted_on(self, rows: Labelled) -> bool:
+        return np.array_equal(rows.labels, self.labels)
+
+    def doubts(self, rows: Labelled) -> list[Note]:
+        """What makes the rows' segments doubtful. What the fit has said of its own table is no news."""
+        said = set(self.notes)
+        of_columns = [note for note in rows.notes if note.column is not None]
+        news = [note for note in of_columns if str(note.without_examples()) not in said]
+        return news + self.model.doubts(rows, self.row_counts)
+
+    def probabilities(self, rows: Labelled) -> pd.DataFrame:
+        cost_model = self.model.cost_model
+        by_component = softmax(-cost_model.component_costs(rows.coded), axis=1)
+        by_segment = by_component @ np.eye(self.n_clusters)[cost_model.segment_of]
+        if cost_model.fallback is not None:
+            by_segment[cost_model.blank(rows.coded)] = self.sizes / self.sizes.sum()
+        return pd.DataFrame(by_segment, rows.frame.index, self.names.index)
+
+    def check_segment(self, segment: Any) -> int:
+        if isinstance(segment, bool) or not isinstance(segment, Integral) or segment not in self.names.index:
+            raise ValueError(f"there is no segment {segment!r}; they are numbered 0 to {self.n_clusters - 1}")
+        return int(segment)
+
+    def _align(self, X: Any) -> pd.DataFrame:
+        """X under the fitted table's column names. Only the columns that have a say are needed."""
+        model = self.model
+        options = {field.name for field in [*model.clustered, *model.described] if field.name != field.source}
+        names: tuple[Hashable, ...] = tuple(name for name in self.columns.index if name not in options)
+        if isinstance(X, pd.DataFrame):  # in format 1, a name's letters and accents may stand apart
+            composed = {unicodedata.normalize("NFC", name): name for name in names if isinstance(name, str)}
+            X = as_frame(X).rename(columns={new: old for new, old in composed.items() if old not in X})
+        sources = dict.fromkeys(model.clustered[j].source for j in model.cost_model.columns)
+        needed = tuple(Column(source, "nominal") for source in sources)
+        return Schema(needed, names).align(X, "the segmentation")
