@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 
 from .._notes import InputError
-from .._table import as_frame, check_count, make_rng
+from .._table import as_frame, check_count, make_rng, why_identifier
 from .._table.options import suggest
 from .._table.schema import by_column, declare
 from ..metrics._labels import code_labels
 
 FEWEST_ROWS_A_CLASS = 2  # on average; with fewer, the label is an identifier or a measurement
-FEWEST_IDS = 20  # in a shorter column, a value for each row may be chance
-NEARLY_ALL = 0.9  # leaves room for a few repeated or skipped ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +133,7 @@ class Dataset:
         declared = by_column("types", types, frame.columns)
         declared.pop(label, None)
         undeclared = [key for key in features if key not in declared]
-        identifiers = [key for key in undeclared if _is_identifier(frame[key])]
+        identifiers = [key for key in undeclared if why_identifier(key, frame[key])]
         empty = [key for key in undeclared if features[key].isna().all()]
 
         notes = []
@@ -167,18 +165,3 @@ def _as_classes(labels: Any, features: pd.DataFrame) -> pd.Series:
     if isinstance(labels, pd.Series):
         return labels.set_axis(features.index)
     return pd.Series(classes.take(codes), index=features.index, name=name)
-
-
-def _is_identifier(values: pd.Series) -> bool:
-    """Whether nearly every row has text of its own, or the rows are numbered."""
-    known = values.dropna()
-    n_distinct = known.astype(str).nunique()
-    if n_distinct < max(FEWEST_IDS, NEARLY_ALL * len(known)):
-        return False
-    [column] = declare(known.to_frame())
-    if not column.is_numeric:
-        return True
-    if known.dtype.kind not in "iuf" or (known % 1 != 0).any():
-        return False
-    span = float(known.max()) - float(known.min()) + 1
-    return bool(n_distinct >= NEARLY_ALL * span)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ._intervals import DECIMALS, Estimate, difference, of_draws
-from ._resampling import over_gammas, resample
-from ._speed import n_repeats, ratio_draws
-from ._tables import SCREEN_POINTS, TOP_POINTS, crowding, split
+from ._resampling import Draws, over_gammas, resample
+from ._speed import n_repeats, ratios_from
+from ._tables import SCREEN_POINTS, TOP_POINTS, crowding_by_rule, split
 
 FAILS = "fails"
 UNCLEAR = "unclear"
@@ -21,6 +21,16 @@ VALID_MARGIN = 15  # points; our reading of "about as many": three standard erro
 CROWDING_LEAD = 10  # points; our reading of "spread much more widely"
 ENOUGH_RUNS = 100  # the paper's number; with fewer, a tie that was not seen may still be common
 SCREENED = ("soybean", "voting", "mushroom")
+
+
+class Results(NamedTuple):
+    """What the study found on one data set."""
+
+    name: str
+    runs: pd.DataFrame
+    draws: tuple[Draws, Draws]
+    timings: pd.DataFrame
+    valid_rule: str = "points"
 
 
 class Check(NamedTuple):
@@ -48,21 +58,21 @@ def worst(*outcomes: str) -> str:
     return min(outcomes, key=OUTCOMES.index)
 
 
-def slower(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    iterations, each = ratio_draws(runs, timings, name)
+def slower(results: Results) -> Check:
+    iterations, each = ratios_from(results.draws, results.timings)
     time = of_draws(iterations * each)
-    measured = time.show(2, " times") + _if_timed_once(timings)
+    measured = time.show(2, " times") + _if_timed_once(results.timings)
     return Check(measured, "the ratio of times is from 2 to 3", time, outcome(time, 2, 3))
 
 
-def dimensions(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    iteration_draws, each_draws = ratio_draws(runs, timings, name)
+def dimensions(results: Results) -> Check:
+    iteration_draws, each_draws = ratios_from(results.draws, results.timings)
     iterations = of_draws(iteration_draws)
     each = of_draws(each_draws)
     lead = of_draws(each_draws / np.maximum(iteration_draws, 1))
     return Check(
         f"{iterations.show(2, ' times')} the iterations, each {each.show(2, ' times')} as long"
-        + _if_timed_once(timings),
+        + _if_timed_once(results.timings),
         "the ratio for one iteration, over the ratio of iterations (or 1, if that is more), is above 1, "
         "provided that k-means needs at most a quarter more iterations",
         lead,
@@ -72,38 +82,41 @@ def dimensions(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
 
 def deciding_gap(runs: pd.DataFrame) -> Estimate:
     """The smallest limit under which a data set would pass the screen."""
-    means, prototypes = resample(runs)
+    return _deciding_gap(*resample(runs))
+
+
+def _deciding_gap(means: Draws, prototypes: Draws) -> Estimate:
     means_gap = over_gammas(means.best - means.kept)
     gaps = np.sort(prototypes.best - prototypes.kept, axis=1)
     majority_gap = gaps[:, gaps.shape[1] // 2]  # if this gamma passes, more than half do
     return of_draws(np.maximum(means_gap, majority_gap))
 
 
-def screened(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    gap = deciding_gap(runs)
+def screened(results: Results) -> Check:
+    gap = _deciding_gap(*results.draws)
     measured = (
         f"{'kept' if gap.value <= SCREEN_POINTS else 'screened out'}, with a gap of {gap.show(1, ' points')}"
     )
-    if name in SCREENED:
+    if results.name in SCREENED:
         return Check(measured, "the deciding gap is at most 5 points", gap, outcome(gap, most=SCREEN_POINTS))
     return Check(
         measured, "the deciding gap is above 5 points", gap, outcome(gap, least=SCREEN_POINTS + STEP)
     )
 
 
-def same_best(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    means, prototypes = (over_gammas(draws.best) for draws in resample(runs))
+def same_best(results: Results) -> Check:
+    means, prototypes = (over_gammas(draws.best) for draws in results.draws)
     apart = of_draws(np.abs(means - prototypes))
     measured = f"{means[0]:.1f}% against {prototypes[0]:.1f}%, {apart.show(1, ' points')} apart"
-    if name == "voting":
+    if results.name == "voting":
         return Check(measured, "the best accuracies are 1 to 3 points apart", apart, outcome(apart, 1, 3))
     return Check(
         measured, "the best accuracies are under 1 point apart", apart, outcome(apart, most=1 - STEP)
     )
 
 
-def more_stable(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    means, prototypes = (part.iloc[0] for part in split(crowding(runs)))
+def more_stable(results: Results) -> Check:
+    means, prototypes = (part.iloc[0] for part in split(crowding_by_rule(results.runs, results.valid_rule)))
     valid = [Estimate.from_row(shares, "valid") for shares in (means, prototypes)]
     top = Estimate.from_row(means, "top")
     # Not its top interval, or k-prototypes would count as spread out when it is stable at a lower accuracy.
@@ -128,13 +141,13 @@ def more_stable(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
     )
 
 
-def one_optimum(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Check:
-    means, prototypes = resample(runs)
+def one_optimum(results: Results) -> Check:
+    means, prototypes = results.draws
     own_spread = of_draws(over_gammas(means.spread))
     below_best = of_draws(over_gammas(means.best - means.kept))
     spread = of_draws(over_gammas(prototypes.spread))
     several = outcome(spread, least=STEP)
-    if several == FAILS and len(split(runs)[1]) < ENOUGH_RUNS:
+    if several == FAILS and len(split(results.runs)[1]) < ENOUGH_RUNS:
         several = UNCLEAR
     return Check(
         f"accuracies span {own_spread.value:.1f} against {spread.show(2, ' points')}, "

@@ -1,13 +1,14 @@
 """The paper's six claims, and the one rule that turns their checks into a verdict."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
 from .._packaged import packaged
 from ..datasets import Dataset
 from . import _checks
-from ._checks import FAILS, HOLDS, SCREENED
+from ._checks import FAILS, HOLDS, SCREENED, Results
+from ._resampling import resample
 from ._results import provenance, titles
 from ._speed import textbook_times
 from ._study import ALGORITHMS, DATASETS, GAMMAS, run_study
@@ -21,6 +22,7 @@ CLAIMS = {
     6: "The lowest-cost runs of k-means are one clustering, with the best accuracy; "
     "those of k-prototypes can be several, with different accuracies.",
 }
+ON_TIME = (1, 2)  # their verdicts are about one program on one machine
 LARGE = ("adult", "bank")
 CHECKS = {
     1: (_checks.slower, LARGE),
@@ -61,11 +63,19 @@ def check_claims(runs: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     _require(DATASETS, runs, "runs")
     _require(LARGE, timings, "timings")
     _require(LARGE, textbook_times(timings), "timings of the textbook code")
-    runs = runs[runs["algorithm"].isin(ALGORITHMS)]
+    return run_checks({name: results_on(name, runs, timings) for name in DATASETS})
+
+
+def results_on(name: str, runs: pd.DataFrame, timings: pd.DataFrame) -> Results:
+    own = runs[(runs["dataset"] == name) & runs["algorithm"].isin(ALGORITHMS)]
+    return Results(name, own, resample(own), timings[timings["dataset"] == name])
+
+
+def run_checks(results: Mapping[str, Results]) -> pd.DataFrame:
     rows = []
     for claim, (check_on, names) in CHECKS.items():
         for name in names:
-            check = check_on(name, runs[runs["dataset"] == name], timings[timings["dataset"] == name])
+            check = check_on(results[name])
             holds = check.outcome == HOLDS
             rows.append((claim, name, check.measured, check.rule, holds, check.outcome, *check.estimate))
     columns = ["claim", "dataset", "measured", "check", "holds", "outcome", "estimate", "low", "high"]
@@ -100,11 +110,11 @@ def verdicts(checks: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
         findings = [f"{title[row.dataset]}: {row.measured}" for row in own.itertuples()]
         source = provenance([data for data in datasets if data.name in set(own["dataset"])])
         measured = f"{'; '.join(findings)}. {own['holds'].sum()} of {len(own)} checks hold. {source}"
-        rows.append((claim, CLAIMS[claim], measured, _verdict(own)))
+        rows.append((claim, CLAIMS[claim], measured, verdict_of(own)))
     return pd.DataFrame(rows, columns=["claim", "paper", "measured", "verdict"])
 
 
-def _verdict(checks: pd.DataFrame) -> str:
+def verdict_of(checks: pd.DataFrame) -> str:
     holds = checks["holds"].to_numpy()
     fails = (checks["outcome"] == FAILS).to_numpy() if "outcome" in checks else ~holds
     # Only claim 3 has data sets on both sides. A screen that passes all six would get half of them right.
@@ -165,5 +175,5 @@ def verdicts_over_seeds(
     for seed in seeds:
         studies = [run_study(data, n_runs=n_runs, gammas=gammas, random_state=seed) for data in datasets]
         for claim, own in check_claims(pd.concat(studies), timings).groupby("claim"):
-            rows.append((seed, claim, own["holds"].sum(), len(own), _verdict(own)))
+            rows.append((seed, claim, own["holds"].sum(), len(own), verdict_of(own)))
     return pd.DataFrame(rows, columns=["seed", "claim", "held", "checks", "verdict"])

@@ -30,6 +30,8 @@ def findings(runs: pd.DataFrame, dataset: Dataset) -> list[str]:
     check_dataset(dataset)
     runs = runs[runs["dataset"] == dataset.name]
     kept = summarise(runs).groupby("algorithm")["accuracy"].mean()[algorithms(runs)]
+    without_cost = kept.index[kept.isna()]
+    kept = kept.dropna()
     scores = ", ".join(f"{algorithm} {accuracy:.1f}%" for algorithm, accuracy in kept.items())
     sentences = [
         f"Always answering the largest class scores {dataset.baseline:.1%}.",
@@ -38,6 +40,9 @@ def findings(runs: pd.DataFrame, dataset: Dataset) -> list[str]:
     no_better = kept.index[(kept - 100 * dataset.baseline).round(DECIMALS) <= 0]
     if len(no_better):
         sentences.append(f"That is no better than the largest class for: {', '.join(no_better)}.")
+    for algorithm in without_cost:
+        mean = runs.loc[runs["algorithm"] == algorithm, "accuracy"].mean()
+        sentences.append(f"{algorithm} has no cost to choose a run by. Its runs score {mean:.1%} on average.")
     sentences.append(_screen(deciding_gap(runs)))
     sentences += [_lead(row) for _, row in head_to_head(runs).iterrows()]
     prototypes = split(runs)[1]

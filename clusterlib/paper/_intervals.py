@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
-CONFIDENCE = 0.95
+from .._describe import CONFIDENCE, student_margin, wilson
+
 N_RESAMPLES = 1000
 DECIMALS = 10  # beyond these, two accuracies or costs differ only by rounding
 
@@ -41,7 +41,7 @@ def of_share(count: float, total: float) -> Estimate:
     """In per cent, with Wilson's interval, which is not empty at 0 and at 100."""
     if not total:
         return Estimate(np.nan, np.nan, np.nan)
-    low, high = stats.binomtest(round(count), round(total)).proportion_ci(CONFIDENCE, method="wilson")
+    low, high = wilson(count, total)
     return Estimate(100 * count / total, 100 * low, 100 * high)
 
 
@@ -59,7 +59,7 @@ def of_mean(values: ArrayLike) -> Estimate:
     mean = float(values.mean())
     if len(values) < 2:
         return Estimate(mean, np.nan, np.nan)
-    margin = stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    margin = student_margin(values.std(ddof=1) / np.sqrt(len(values)), len(values) - 1)
     return Estimate(mean, mean - margin, mean + margin)
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from ._intervals import N_RESAMPLES, Estimate, difference, of_draws, of_share
 from ._study import ALGORITHMS, KMEANS, KPROTOTYPES
-from ._tables import VALID_POINTS, excess_cost, interval_numbers, split
+from ._tables import excess_cost, split
+from ._valid import interval_counts, interval_ends
 
 SEED = 0  # one table of runs always gets the same intervals
 SIMILAR_POINTS = 3  # the paper calls best accuracies similar that are about 2 points apart
@@ -39,11 +40,13 @@ def _resample_setting(runs: pd.DataFrame, rng: np.random.Generator) -> np.ndarra
     picks = np.vstack([np.arange(n_runs), rng.integers(n_runs, size=(N_RESAMPLES, n_runs))])
     cost = excess_cost(runs).to_numpy()[picks]
     accuracy = 100 * runs["accuracy"].to_numpy()[picks]
+    # Without a cost, no run is the lowest, and what rests on that is NaN.
     at_lowest = np.where(cost == cost.min(axis=1, keepdims=True), accuracy, np.nan)
+    n_lowest = np.isfinite(at_lowest).sum(axis=1)
     draws = Draws(
         best=accuracy.max(axis=1),
-        kept=np.nanmean(at_lowest, axis=1),
-        spread=np.nanmax(at_lowest, axis=1) - np.nanmin(at_lowest, axis=1),
+        kept=np.nansum(at_lowest, axis=1) / np.where(n_lowest > 0, n_lowest, np.nan),
+        spread=np.fmax.reduce(at_lowest, axis=1) - np.fmin.reduce(at_lowest, axis=1),
         n_iter=runs["n_iter"].to_numpy(dtype=float)[picks].mean(axis=1),
     )
     stacked = np.array(draws)
@@ -59,7 +62,7 @@ def over_gammas(draws: np.ndarray) -> np.ndarray:
 
 def reach(runs: pd.DataFrame) -> Estimate:
     """The per cent of one algorithm's runs that end at the lowest cost of their setting."""
-    return of_share((excess_cost(runs) == 0).sum(), len(runs))
+    return of_share((excess_cost(runs) == 0).sum(), runs["cost"].count())
 
 
 def crowd(runs: pd.DataFrame, best: float) -> Estimate:
@@ -70,9 +73,9 @@ def crowd(runs: pd.DataFrame, best: float) -> Estimate:
     n_valid = 0
     n_fullest = 0
     for _, own in runs.groupby("gamma"):
-        counts = np.bincount(interval_numbers(own["accuracy"].to_numpy(), best), minlength=VALID_POINTS)
-        n_valid += counts[:VALID_POINTS].sum()
-        n_fullest += counts[:VALID_POINTS].max()
+        valid = interval_counts(own["accuracy"], interval_ends(best))[:-1]
+        n_valid += valid.sum()
+        n_fullest += valid.max()
     return of_share(n_fullest, n_valid)
 
 

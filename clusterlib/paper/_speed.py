@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ._intervals import N_RESAMPLES, of_draws
-from ._resampling import SEED, over_gammas, resample
+from ._resampling import SEED, Draws, over_gammas, resample
 from ._study import ALGORITHMS
 from ._tables import excess_cost, split
 
@@ -58,10 +58,14 @@ def textbook_times(timings: pd.DataFrame) -> pd.DataFrame:
 def ratio_draws(runs: pd.DataFrame, timings: pd.DataFrame, name: str) -> tuple[np.ndarray, np.ndarray]:
     """Draws of the ratio of iterations, and of the ratio of an iteration's time, on one data set."""
     excess_cost(runs)  # refuses any other table
-    means, prototypes = resample(runs[runs["dataset"] == name])
+    return ratios_from(resample(runs[runs["dataset"] == name]), timings[timings["dataset"] == name])
+
+
+def ratios_from(draws: tuple[Draws, Draws], timings: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """`ratio_draws`, from one data set's resampled runs and timings."""
+    means, prototypes = draws
     iterations = over_gammas(means.n_iter) / over_gammas(prototypes.n_iter)
-    timed = textbook_times(timings)
-    first, second = map(per_iteration, split(timed[timed["dataset"] == name]))
+    first, second = map(per_iteration, split(textbook_times(timings)))
     # Repeat by repeat, since a busy spell slows both algorithms.
     return iterations, geometric_mean_draws((first / second).dropna().to_numpy())
 

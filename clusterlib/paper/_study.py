@@ -1,5 +1,6 @@
 """The experiment: many runs of each setting on one labelled table."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from ..datasets._catalogue import CATALOGUE, MORE
 from ..metrics import matched_accuracy
 from ..metrics._models import options_named
 from ._models import fit_labels, last_step, missing_as_a_level, ready_for, reseeded
+from ._readings import MAIN, Reading
+from ._runs import single_runs
 
 DATASETS = tuple(CATALOGUE)
 MORE_DATASETS = tuple(MORE)
@@ -38,7 +41,8 @@ def run_study(
 ) -> pd.DataFrame:
     """Run k-means, and k-prototypes at each gamma, many times on one table.
 
-    Numbers are scaled by their range, k is the number of classes, and each run starts from k-means++.
+    Numbers are scaled by their range, k is the number of classes, and each run starts from k-means++, which
+    draws by the squared distance, as in the paper. A missing category is a level, for every algorithm.
 
     Parameters
     ----------
@@ -51,8 +55,9 @@ def run_study(
     refine : bool
         Refine each run of the paper's two on its own, from the same starts. The paper does not.
     models : dict of estimators by name, optional
-        Other algorithms. A run is one fit of a clone with a new seed, the study's k as its `n_clusters`, and
-        the data set's `types` if it has none. Give it ``n_init=1`` for single starts, as the paper's two get.
+        Other algorithms. A run is one fit of a clone with a new seed, the study's k, and the data set's
+        `types` if it has none. A model whose k cannot be set is refused, unless it finds its own, as DBSCAN
+        does. Give it ``n_init=1`` for single starts, as the paper's two get.
 
     Returns
     -------
@@ -69,15 +74,38 @@ def run_study(
     >>> runs.groupby("algorithm").size().to_dict()
     {'k-means': 5, 'k-prototypes': 10, 'latent classes': 5}
     """
+    return run_reading(
+        dataset,
+        reading=MAIN,
+        n_runs=n_runs,
+        gammas=gammas,
+        random_state=random_state,
+        refine=refine,
+        models=models,
+    )
+
+
+def run_reading(
+    dataset: Dataset,
+    *,
+    reading: Reading,
+    n_runs: int,
+    gammas: Iterable[float],
+    random_state: Any,
+    refine: bool = False,
+    models: Mapping[str, Any] | None = None,
+) -> pd.DataFrame:
+    """`run_study`, with the starts and the tie rule of any reading."""
     rng = make_rng(random_state)
     plan = settings(dataset, n_runs, gammas, rng)
     others = other_models(dataset, models)
     classes = pd.factorize(dataset.labels)[0]
     tables = []
     for algorithm, model in plan:
-        labels, runs = model.set_params(refine=refine)._restarts(dataset.features)
-        accuracies = [_accuracy(classes, run) for run in labels]
-        tables.append(runs.assign(algorithm=algorithm, gamma=model.gamma, accuracy=accuracies))
+        ends = single_runs(model.set_params(refine=refine), dataset.features, reading)
+        rows = [(run.cost, run.n_iter, _accuracy(classes, run.labels)) for run in ends]
+        runs = pd.DataFrame(rows, columns=["cost", "n_iter", "accuracy"])
+        tables.append(runs.assign(algorithm=algorithm, gamma=model.gamma))
     for algorithm, model in others.items():
         features = missing_as_a_level(dataset).features
         runs = _other_runs(model, features, classes, rng.integers(SEEDS, size=n_runs))
@@ -115,8 +143,19 @@ def check_dataset(dataset: Any) -> None:
 
 
 def check_gammas(gammas: Any) -> list[float]:
-    if isinstance(gammas, str) or not np.iterable(gammas):
-        raise ValueError(f"gammas must be a list of numbers, such as [0.5, 1.0], not {gammas!r}")
+    """One number, several, or either as text, as a list. papermill's `-p` hands a list over as text.
+
+    >>> check_gammas(0.5), check_gammas("[0.5, 1.0]"), check_gammas("0.5 1")
+    ([0.5], [0.5, 1.0], [0.5, 1.0])
+    """
+    if isinstance(gammas, str):
+        words = re.split(r"\s*,\s*|\s+", gammas.strip("[]() ,"))
+        try:
+            gammas = [float(word) for word in words]
+        except ValueError:
+            raise ValueError(f"gammas must be numbers, such as 0.5 or [0.5, 1.0], not {gammas!r}") from None
+    if not np.iterable(gammas):
+        gammas = [gammas]
     checked = [check_number("each gamma", gamma) for gamma in gammas]
     if not checked or 0 in checked or len(set(checked)) < len(checked):
         raise ValueError(f"gammas must be one or more different numbers above 0, not {checked}")

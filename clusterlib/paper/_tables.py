@@ -10,11 +10,11 @@ from .._table import Schema
 from ..datasets import Dataset
 from ._intervals import DECIMALS, of_share
 from ._study import ALGORITHMS, KMEANS, KPROTOTYPES, check_dataset
+from ._valid import VALID_POINTS, interval_counts, interval_ends, interval_names
 
 SETTING = ["dataset", "algorithm", "gamma"]
 SCREEN_POINTS = 5  # a setting passes if its lowest-cost runs are this near its best accuracy
-VALID_POINTS = 10  # a run is valid if it is this near the best accuracy
-TOP_POINTS = 1  # and in the top interval if it is this near
+TOP_POINTS = 1  # a run is at the top if it is this near the best accuracy
 
 
 def describe_datasets(datasets: Iterable[Dataset]) -> pd.DataFrame:
@@ -44,14 +44,14 @@ def describe_datasets(datasets: Iterable[Dataset]) -> pd.DataFrame:
 def excess_cost(runs: pd.DataFrame) -> pd.Series:
     """Each run's cost above the lowest of its setting, as a share. Rounded, so that equal costs are equal.
 
-    It is 0 for an algorithm without a cost, since nothing tells its runs apart.
+    It is NaN for an algorithm without a cost.
     """
     missing = [name for name in [*SETTING, "cost", "n_iter", "accuracy"] if name not in runs]
     if missing:
         raise ValueError(f"expected the table that run_study returns, but it has no column {missing[0]!r}")
     lowest = runs.groupby(SETTING, dropna=False)["cost"].transform("min").to_numpy()
     unit = np.where(lowest == 0, 1, np.abs(lowest))
-    return ((runs["cost"] - lowest) / unit).round(DECIMALS).fillna(0)
+    return ((runs["cost"] - lowest) / unit).round(DECIMALS)
 
 
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
@@ -63,7 +63,8 @@ def summarise(runs: pd.DataFrame) -> pd.DataFrame:
         `n_iter` (mean); `best` accuracy; the share of runs that are `valid` (within 10 points of it) and
         `top` (within 1); the `lowest_cost` and the share that `reach` it; the `accuracy` there (mean) and its
         `spread` (largest minus smallest); Spearman's `rho` of cost and accuracy, NaN if either is constant.
-        Each setting is held against its own best. For the shares in Figs. 6 to 8, see `crowding`.
+        Each setting is held against its own best. For the shares in Figs. 6 to 8, see `crowding`. For a model
+        without a cost, all from `lowest_cost` on are NaN.
 
     Examples
     --------
@@ -83,16 +84,16 @@ def _summarise_setting(runs: pd.DataFrame) -> dict[str, float]:
     excess = runs["excess"].reset_index(drop=True)
     is_lowest = excess == 0
     below_best = (accuracy.max() - accuracy).round(DECIMALS)
-    both_vary = accuracy.nunique() > 1 and not is_lowest.all()
+    both_vary = accuracy.nunique() > 1 and excess.nunique() > 1
     return {
         "n_iter": runs["n_iter"].mean(),
         "best": accuracy.max(),
         "valid": 100 * (below_best <= VALID_POINTS).mean(),
         "top": 100 * (below_best <= TOP_POINTS).mean(),
         "lowest_cost": float(runs["cost"].min()),
-        "reach": 100 * is_lowest.mean(),
+        "reach": 100 * is_lowest.mean() if is_lowest.any() else np.nan,
         "accuracy": accuracy[is_lowest].mean(),
-        "spread": np.ptp(accuracy[is_lowest].to_numpy()),
+        "spread": accuracy[is_lowest].max() - accuracy[is_lowest].min(),
         "rho": excess.corr(accuracy, method="spearman") if both_vary else np.nan,
     }
 
@@ -139,7 +140,7 @@ def screen(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gap_and_rho(prefix: str, settings: pd.DataFrame) -> dict[str, Any]:
-    return {f"{prefix}_gap": settings["gap"].median(), f"{prefix}_rho": settings["rho"].dropna().median()}
+    return {f"{prefix}_{name}": settings[name].dropna().median() for name in ("gap", "rho")}
 
 
 def split(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -159,8 +160,8 @@ def algorithms(table: pd.DataFrame) -> list[str]:
 def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame:
     """Figs. 6 to 8: how many runs on one data set end in each interval of accuracy.
 
-    There are ten intervals of one point, down from the best accuracy, and one for the rest. "(88, 89]" is
-    above 88% and at most 89%. To compare two tables, give both the same `best` accuracy to start from.
+    "(88, 89]" is above 88% and at most 89%. The intervals go down to 10 points below the best accuracy, where
+    the valid runs end, and the last row has the rest. To compare two tables, give both the same `best`.
 
     Returns
     -------
@@ -181,30 +182,13 @@ def accuracy_intervals(runs: pd.DataFrame, *, best: float = 0.0) -> pd.DataFrame
         raise ValueError(f"expected the runs of one data set, but got those of {list(names)}")
     if not 0 <= best <= 1:
         raise ValueError(f"best must be an accuracy from 0 to 1, not {best}")
-    best = max(best, runs["accuracy"].max())
-    top = _top_end(best)
-    positions = interval_numbers(runs["accuracy"].to_numpy(), best)
-    intervals = [f"({end - 1}, {end}]" for end in range(top, top - VALID_POINTS, -1)]
-    table = pd.DataFrame({"dataset": names[0], "interval": [*intervals, f"[0, {top - VALID_POINTS}]"]})
+    ends = interval_ends(max(best, runs["accuracy"].max()))
+    table = pd.DataFrame({"dataset": names[0], "interval": interval_names(ends)})
     for algorithm in algorithms(runs):
         own = (runs["algorithm"] == algorithm).to_numpy()
-        table[algorithm] = np.bincount(positions[own], minlength=len(table)) / n_settings(runs, algorithm)
-        table[f"{algorithm} lowest cost"] = table.index.isin(positions[own & is_lowest])
+        table[algorithm] = interval_counts(runs["accuracy"][own], ends) / n_settings(runs, algorithm)
+        table[f"{algorithm} lowest cost"] = interval_counts(runs["accuracy"][own & is_lowest], ends) > 0
     return table
-
-
-def interval_numbers(accuracies: np.ndarray, best: float) -> np.ndarray:
-    """0 for the interval that holds `best`, and so on down to 10 for every run that is not valid."""
-    return np.minimum(_top_end(best) - _upper_ends(accuracies), VALID_POINTS)
-
-
-def _top_end(best: float) -> int:
-    return max(_upper_ends(best), VALID_POINTS)
-
-
-def _upper_ends(accuracies: Any) -> Any:
-    """The whole per cent at or above each accuracy."""
-    return np.ceil(np.round(100 * accuracies, DECIMALS)).astype(int)
 
 
 def n_settings(runs: pd.DataFrame, algorithm: str) -> int:
@@ -217,9 +201,10 @@ def crowding(runs: pd.DataFrame) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        A row for each data set and algorithm. `valid` is the per cent of its runs in the ten intervals. `top`
-        is the per cent of those in the highest interval that it reaches, and `fullest` in its fullest one;
-        both are NaN without a valid run. Each has Wilson's 95% interval, as `valid_low` and `valid_high`.
+        A row for each data set and algorithm. `valid` is the per cent of its runs within 10 points of the
+        best accuracy of any algorithm. `top` is the per cent of those in the highest interval that it
+        reaches, and `fullest` in its fullest one; both are NaN without a valid run. Each has Wilson's 95%
+        interval, as `valid_low` and `valid_high`.
 
     Examples
     --------
@@ -230,16 +215,20 @@ def crowding(runs: pd.DataFrame) -> pd.DataFrame:
     0       k-means   75.0  100.0    100.0
     1  k-prototypes  100.0   25.0     50.0
     """
+    return crowding_by_rule(runs, "points")
+
+
+def crowding_by_rule(runs: pd.DataFrame, rule: str) -> pd.DataFrame:
     excess_cost(runs)  # refuses any other table
     rows = []
     for name, own in runs.groupby("dataset", sort=False):
-        table = accuracy_intervals(own)
         for algorithm in algorithms(own):
-            counts = (table[algorithm].to_numpy() * n_settings(own, algorithm)).round()
-            valid = counts[:VALID_POINTS]
+            accuracies = own.loc[own["algorithm"] == algorithm, "accuracy"]
+            best = (accuracies if rule == "own best" else own["accuracy"]).max()
+            valid = interval_counts(accuracies, interval_ends(best, rule))[:-1]
             highest = np.argmax(valid > 0)
             row = {"dataset": name, "algorithm": algorithm}
-            row |= of_share(valid.sum(), counts.sum()).columns("valid")
+            row |= of_share(valid.sum(), len(accuracies)).columns("valid")
             row |= of_share(valid[highest], valid.sum()).columns("top")
             row |= of_share(valid.max(), valid.sum()).columns("fullest")
             rows.append(row)

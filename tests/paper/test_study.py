@@ -68,8 +68,9 @@ def test_refined_runs_pair_up_with_plain_ones(credit):
     ("options", "message"),
     [
         ({"n_runs": 0}, "n_runs"),
-        ({"gammas": 0.5}, "a list of numbers"),
-        ({"gammas": "0.5"}, "a list of numbers"),
+        ({"gammas": None}, "gamma"),
+        ({"gammas": "0.5;1"}, "must be numbers"),
+        ({"gammas": ""}, "must be numbers"),
         ({"gammas": []}, "one or more"),
         ({"gammas": [0]}, "above 0"),
         ({"gammas": [1, 1]}, "different"),

@@ -88,7 +88,7 @@ def test_the_screen(settings, passes):
 
 def test_accuracy_intervals():
     table = paper.accuracy_intervals(study("toy", STABLE, TIED, STABLE)).set_index("interval")
-    assert table.index[[0, 1, -2, -1]].tolist() == ["(89, 90]", "(88, 89]", "(80, 81]", "[0, 80]"]
+    assert table.index[[0, 1, -2, -1]].tolist() == ["(89, 90]", "(88, 89]", "[80, 81]", "[0, 80)"]
     assert table["k-means"].tolist() == [3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]
     assert table["k-prototypes"].tolist() == [2, 0, 0, 0.5, 0, 0.5, 0, 0, 0, 0, 1]
     assert table.index[table["k-prototypes lowest cost"]].tolist() == ["(89, 90]", "(86, 87]"]

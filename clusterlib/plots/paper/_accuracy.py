@@ -15,7 +15,8 @@ from ...paper import accuracy_intervals, crowding, screen, summarise
 from ...paper._checks import deciding_gap
 from ...paper._intervals import Estimate, of_share
 from ...paper._study import ALGORITHMS, KMEANS, KPROTOTYPES
-from ...paper._tables import SCREEN_POINTS, VALID_POINTS, algorithms, excess_cost, n_settings, split
+from ...paper._tables import SCREEN_POINTS, algorithms, excess_cost, n_settings, split
+from ...paper._valid import VALID_POINTS, interval_ends
 from .._canvas import short
 from .._theme import GREY, INK, literal, themed
 from ._frame import BASELINE, BASELINE_NAME, colours, finish, names, whiskers
@@ -72,6 +73,11 @@ def screening(runs: pd.DataFrame, datasets: Sequence[Dataset], *, prefix: str = 
 def _scatter(ax: Axes, runs: pd.DataFrame, colour: str) -> None:
     setting = summarise(runs).iloc[0]
     excess = 100 * excess_cost(runs)
+    if excess.isna().all():
+        ax.scatter(np.zeros(len(runs)), 100 * runs["accuracy"], s=18, color=colour, alpha=0.45, lw=0)
+        ax.set_title(f"{short(setting['algorithm'])}, no cost", fontsize=9, color=colour)
+        ax.set_xticks([])
+        return
     ax.axhspan(setting["best"] - SCREEN_POINTS, setting["best"], color=GREY, alpha=0.18, lw=0)
     ax.scatter(excess, 100 * runs["accuracy"], s=18, color=colour, alpha=0.45, lw=0)
     ax.scatter(0, setting["accuracy"], s=70, marker="+", color=INK, lw=1.3)
@@ -106,7 +112,7 @@ def accuracy(
         table = accuracy_intervals(own, best=best)
         _count_table(table_ax, table, colours(algorithms(own)))
         _count_bars(bars_ax, table, own)
-        _baseline(bars_ax, table, dataset.baseline)
+        _baseline(bars_ax, interval_ends(best), dataset.baseline)
         if heading:
             table_ax.set_title(literal(heading), fontweight="bold")
 
@@ -118,7 +124,8 @@ def accuracy(
     ]
     note = (
         "Bold, and outlined: the interval holds a lowest-cost run. k-prototypes is the mean over the gammas. "
-        f"Lines are 95% intervals. Valid runs, above the dotted line{which}: {', '.join(valid)}."
+        f"Lines are 95% intervals. Runs above the dotted line are valid, being within {VALID_POINTS} points "
+        f"of the best{which}: {', '.join(valid)}."
     )
     return finish(figure, title, note, [dataset])
 
@@ -126,7 +133,7 @@ def accuracy(
 def _crowding_in_words(shares: pd.DataFrame) -> str:
     without = [name for name in ALGORITHMS if shares.loc[name, "valid"] == 0]
     if without:
-        return f"no run of {' or '.join(without)} is in the top {VALID_POINTS} intervals"
+        return f"no run of {' or '.join(without)} is within {VALID_POINTS} points of the best"
     return (
         f"{shares.loc[KMEANS, 'top']:.0f}% of the valid runs of k-means share its top interval, and "
         f"{shares.loc[KPROTOTYPES, 'fullest']:.0f}% of those of k-prototypes its fullest"
@@ -171,16 +178,15 @@ def _count_bars(ax: Axes, table: pd.DataFrame, runs: pd.DataFrame) -> None:
 
 
 def _rows(ax: Axes, table: pd.DataFrame) -> None:
-    ax.axhline(VALID_POINTS - 0.5, color=GREY, lw=0.8, ls=":")
+    ax.axhline(len(table) - 1.5, color=GREY, lw=0.8, ls=":")
     ax.set_ylim(len(table) - 0.4, -1.5)
 
 
-def _baseline(ax: Axes, table: pd.DataFrame, baseline: float) -> None:
+def _baseline(ax: Axes, ends: np.ndarray, baseline: float) -> None:
     """Name the baseline above the bars, and draw it if it falls among the one-point intervals."""
-    top = int(table.loc[0, "interval"].strip("(]").split(",")[1])
-    below_top = top - 100 * baseline
     label = f"largest class alone: {baseline:.1%}"
-    if 0 <= below_top <= VALID_POINTS:
+    if ends[-1] <= 100 * baseline <= ends[0]:
+        below_top = np.interp(-100 * baseline, -ends, np.arange(len(ends)))
         ax.axhline(below_top - 0.5, **BASELINE)
         label += " (dashed)"
     ax.text(1, -1, label, transform=ax.get_yaxis_transform(), ha="right", va="center", fontsize=9)

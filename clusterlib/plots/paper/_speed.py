@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -21,6 +21,7 @@ from ._frame import colours, finish, names, span, whiskers
 
 OPACITY = {"textbook": 1.0, "engine": 0.4}
 BETWEEN_CODES = 0.4  # the space between the two groups of bars, in bars
+BOXES_WIDTH = 0.8  # of a data set's place, shared by the algorithms
 
 
 @themed()
@@ -91,7 +92,8 @@ def _time_bars(
 
 def _time_note(timings: pd.DataFrame, datasets: Sequence[Dataset], is_of_the_study: bool) -> str:
     gammas = ", ".join(f"{gamma:g}" for gamma in split(timings)[1]["gamma"].unique())
-    note = f"Each panel has its own scale. k-prototypes was timed at gamma = {gammas}. "
+    note = "A time is about one program on one machine. "
+    note += f"Each panel has its own scale. k-prototypes was timed at gamma = {gammas}. "
     repeats = n_repeats(timings)
     note += f"Lines are 95% intervals, from {repeats} repeats." if repeats > 1 else "Each was timed once."
     if is_of_the_study:
@@ -117,22 +119,22 @@ def iterations(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
         means, prototypes = resample(own)
         ratios[name] = of_draws(over_gammas(means.n_iter) / over_gammas(prototypes.n_iter))
     figure, ax = plt.subplots(figsize=(max(8, 1.5 * len(ratios)), 4.4))
-    sns.boxplot(
-        runs.reset_index(drop=True),
-        x="dataset",
-        y="n_iter",
-        hue="algorithm",
-        order=list(ratios),
-        hue_order=list(colour),
-        palette=colour,
-        fill=False,
-        gap=0.2,
-        showmeans=True,
-        meanprops={"marker": "D", "markersize": 4, "markerfacecolor": INK, "markeredgecolor": INK},
-        flierprops={"marker": ".", "markersize": 4},
-        legend=False,
-        ax=ax,
-    )
+    width = BOXES_WIDTH / len(colour)
+    for place, algorithm in enumerate(colour):
+        own = runs[runs["algorithm"] == algorithm]
+        line = {"color": colour[algorithm], "lw": 1.4}
+        ax.boxplot(
+            [own.loc[own["dataset"] == name, "n_iter"].dropna() for name in ratios],
+            positions=np.arange(len(ratios)) + width * (place + 0.5) - BOXES_WIDTH / 2,
+            widths=0.8 * width,
+            showmeans=True,
+            meanprops={"marker": "D", "markersize": 4, "markerfacecolor": INK, "markeredgecolor": INK},
+            flierprops={"marker": ".", "markersize": 4, "markeredgecolor": colour[algorithm]},
+            boxprops=line,
+            whiskerprops=line,
+            capprops=line,
+            medianprops=line,
+        )
     labels = [f"{names(datasets)[name]}\n{ratio.show(2)}" for name, ratio in ratios.items()]
     ax.set_xticks(range(len(ratios)), labels)
     ax.set(xlabel="", ylabel="iterations in one run", ylim=(0, None))
