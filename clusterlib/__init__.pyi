@@ -9,12 +9,16 @@ from ._reading import read_table as read_table
 from ._table import describe_columns as describe_columns
 from ._table import encode as encode
 from .cluster import DBSCAN as DBSCAN
+from .cluster import FAMD as FAMD
 from .cluster import AgglomerativeClustering as AgglomerativeClustering
+from .cluster import FuzzyKPrototypes as FuzzyKPrototypes
+from .cluster import Kamila as Kamila
 from .cluster import KMeans as KMeans
 from .cluster import KMedoids as KMedoids
 from .cluster import KModes as KModes
 from .cluster import KPrototypes as KPrototypes
 from .cluster import LatentClass as LatentClass
+from .cluster import SpectralClustering as SpectralClustering
 from .datasets import Dataset as Dataset
 from .datasets import load_dataset as load_dataset
 from .datasets import make_mixed as make_mixed

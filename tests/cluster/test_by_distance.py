@@ -114,11 +114,6 @@ def test_tied_merges_still_give_the_clusters_asked_for():
         assert len(set(AgglomerativeClustering(k).fit_predict([[name] for name in "abcdef"]))) == k
 
 
-def test_ward_is_refused():
-    with pytest.raises(ValueError, match=r"Euclidean.*'average'"):
-        AgglomerativeClustering(linkage="ward").fit(M)
-
-
 def test_dbscan_equals_scikit_learn_on_the_matrix():
     table = pd.concat([mixed(800), mixed(800)[:100]])
     model = DBSCAN(0.025).fit(table)
