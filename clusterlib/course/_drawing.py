@@ -1,6 +1,7 @@
 """The drawing that every lesson needs, so that its cells can keep to the method."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from html import escape
 from io import BytesIO
 from math import ceil
@@ -19,11 +20,21 @@ from scipy.optimize import linear_sum_assignment
 from ..metrics._labels import NOISE
 from ..plots._theme import GREY, INK, cluster_colour, literal
 
-UNITS = {"age": "age (years)", "books": "books bought a year", "spend": "spend (euros a year)"}
+UNITS = {
+    "age": "age (years)",
+    "books": "books bought a year",
+    "spend": "spend (euros a year)",
+    "bill length": "bill length (mm)",
+    "bill depth": "bill depth (mm)",
+    "flipper length": "flipper length (mm)",
+    "body mass": "body mass (g)",
+    "peak heart rate": "peak heart rate (beats a minute)",
+}
 MARKERS = "o^sDvP"
 LONE_PANEL = (6.4, 3.8)  # inches
 PANEL = (4.6, 3.5)
 PAGE_WIDTH = 10.5
+TITLE_HEIGHT = 0.35
 BORDER_GRID = 200  # points along each axis
 
 
@@ -134,6 +145,27 @@ def borders(ax: Axes, centres: ArrayLike) -> None:
         if lead.min() < 0 < lead.max():
             ax.contour(x, y, lead, levels=[0], colors=GREY, linewidths=0.8)
     ax.set(**limits)
+
+
+def circle(ax: Axes, points: pd.DataFrame) -> None:
+    """A black ring around each of these rows, over a scatter plot of the same two columns.
+
+    >>> circle(panels("one ring"), pd.DataFrame({"age": [20], "books": [5]}))
+    """
+    x, y = points.to_numpy(float).T
+    ax.scatter(x, y, s=90, facecolors="none", edgecolors="black", linewidths=0.8)
+
+
+def gallery(images: Sequence[ArrayLike] | np.ndarray, titles: Sequence[str], *, width: float = 3.2) -> None:
+    """A new figure with the images side by side, each `width` inches wide. Grey levels show as ink.
+
+    >>> gallery([[[0, 1], [1, 0]]], ["a chessboard"])
+    """
+    n_down, n_across = np.shape(images[0])[:2]
+    axes = panels(*titles, size=(width, width * n_down / n_across + TITLE_HEIGHT))
+    for ax, image in zip(np.atleast_1d(axes), images, strict=True):
+        ax.imshow(image, cmap="Greys", interpolation="nearest")
+        ax.set_axis_off()
 
 
 def paths(ax: Axes, history: ArrayLike, style: str = "k-") -> None:
