@@ -115,6 +115,10 @@ class Parameters:
     def of_starts(self, starts: np.ndarray | list[int]) -> "Parameters":
         return Parameters(*(array[starts] for array in self.arrays))
 
+    def set_starts(self, starts: np.ndarray, new: "Parameters") -> None:
+        for array, values in zip(self.arrays, new.arrays, strict=True):
+            array[starts] = values
+
     def of_classes(self, classes: np.ndarray) -> "Parameters":
         return Parameters(*(array[:, classes] for array in self.arrays))
 

@@ -3,25 +3,25 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.special import logsumexp
 
 from .costly import CostlyRows
-from .em import MixtureData, Parameters, Priors, Result, hard_resp, log_joint, m_step
+from .em import MixtureData, Parameters, Priors, Result, e_step, hard_resp, log_joint, m_step
+from .em_empty import without_empty_class
 from .em_starts import k_means_rows, rough_labels
-from .lloyd import TooFewRows
 from .squarem import accelerated_em
 from .threads import blocks
 
 START_STEPS = 2  # of k-means; after more, most starts would be the same
 START_SMOOTHING = 0.1  # the whole table's part in a start's probabilities: EM is slow to leave one near 0
 ROW_SMOOTHING = 0.5  # the same, for a class that starts from one row
-ROUGH_TOL = 1e-4  # in the mean log-likelihood: near enough to compare starts
+TEMPERED_WEIGHT = 2  # of all the categories together
+TEMPERED_STEPS = 6
+ROUGH_TOL = 1e-5  # in the mean log-likelihood: near enough to compare starts
 FINE_TOL = 1e-9  # the best start goes on to this
 MIN_GAIN = 1e-5  # a swap that gains less has failed
-NEWCOMERS = 2  # rows that a round tries as a new class
-LEAVERS = 2  # classes that it tries to do without
-MARGIN = 1e-6  # in the log of the odds, by which a class wins the row that keeps it from being empty
+SWAP_SIDE = (2, 5)  # a round tries each of so many rows in place of each of as many classes
+SWAP_CELLS = 2**20  # swaps x classes x rows x columns, which settle how many within that range
 BATCH_CELLS = 2**22  # starts x classes x (rows + levels) that are worked on at once
 
 
@@ -40,7 +40,7 @@ class MixtureSearch:
             if trial.log_likelihood < best.log_likelihood + MIN_GAIN:
                 break
             best = self._settle(trial)
-        return replace(best, params=self._without_empty_class(best.params))
+        return replace(best, params=without_empty_class(self.data, best.params, self.priors))
 
     @property
     def _batch(self) -> int:
@@ -54,8 +54,24 @@ class MixtureSearch:
             labels = rough_labels(rows, self.k, batch.stop - batch.start, START_STEPS, rng)
             params = m_step(self.data, hard_resp(labels, self.k), self.priors)
             params = replace(params, probabilities=self._smoothed(params.probabilities, START_SMOOTHING))
+            tempered = np.flatnonzero(np.arange(batch.start, batch.stop) % 3)
+            params.set_starts(tempered, self._tempered(params.of_starts(tempered)))
             leaders = [_likeliest([*leaders, self._best_of(params)])]
         return leaders[0]
+
+    def _tempered(self, params: Parameters) -> Parameters:
+        """A few steps in which the categories count for little (Ueda and Nakano's annealing, 1998).
+
+        With many of them, each row is sure of its class from the first step, and so can never leave it.
+        """
+        weights = self.priors.category_weights
+        if weights.sum() <= TEMPERED_WEIGHT or not len(params.shares):
+            return params
+        tempered = replace(self.priors, category_weights=weights * TEMPERED_WEIGHT / weights.sum())
+        for _ in range(TEMPERED_STEPS):
+            resp, _ = e_step(self.data, params, tempered)
+            params = m_step(self.data, resp, self.priors)
+        return params
 
     def _best_of(self, starts: Parameters) -> Result:
         results = []
@@ -70,18 +86,19 @@ class MixtureSearch:
         return replace(result, n_iter=rough.n_iter + result.n_iter)
 
     def _smoothed(self, probabilities: np.ndarray, smoothing: float) -> np.ndarray:
-        return self.data.as_probabilities(
-            (1 - smoothing) * probabilities + smoothing * self.data.level_shares
-        )
+        blend = (1 - smoothing) * probabilities + smoothing * self.data.level_shares
+        return self.data.as_probabilities(blend)
 
     def _swaps(self, params: Parameters) -> Parameters:
         """Starts in each of which a class that is little needed gives way to one around a costly row."""
+        cells = self.k * (self.data.numbers.size + self.data.codes.size)
+        side = min(int(np.clip(np.sqrt(SWAP_CELLS / cells), *SWAP_SIDE)), self.k)
         [joint] = log_joint(self.data, params, self.priors)
         by_row = logsumexp(joint, axis=0)
-        leavers = np.argsort(self._losses(joint, by_row, params.shares[0]), kind="stable")[:LEAVERS]
-        newcomers = self._newcomers(params, by_row)
+        leavers = np.argsort(self._losses(joint, by_row, params.shares[0]), kind="stable")[:side]
+        newcomers = self._newcomers(params, by_row, side)
 
-        newcomer, leaver = (grid.ravel() for grid in np.meshgrid(np.arange(NEWCOMERS), leavers))
+        newcomer, leaver = (grid.ravel() for grid in np.meshgrid(np.arange(side), leavers))
         starts = params.of_starts(np.zeros_like(leaver))
         for array, new in zip(starts.arrays, newcomers.arrays, strict=True):
             array[np.arange(len(leaver)), leaver] = new[0, newcomer]
@@ -96,7 +113,7 @@ class MixtureSearch:
         other_shares = shares @ (1 - np.eye(self.k))
         return self.data.weights.sum() * np.log(other_shares) - log_rest @ self.data.weights
 
-    def _newcomers(self, params: Parameters, by_row: np.ndarray) -> Parameters:
+    def _newcomers(self, params: Parameters, by_row: np.ndarray, count: int) -> Parameters:
         """Classes around the rows that would gain most by one. A row's cost is how unlikely it is."""
         data = self.data
         best_row = by_row.max()
@@ -106,7 +123,7 @@ class MixtureSearch:
         for part in blocks(len(costly.candidates), BATCH_CELLS // (1 + int(data.n_levels.sum()))):
             classes = self._around(costly.candidates[part], params)
             to_candidates.append(best_row - log_joint(sample, classes, self.priors)[0])
-        chosen, _ = costly.best_candidates(np.concatenate(to_candidates), NEWCOMERS)
+        chosen, _ = costly.best_candidates(np.concatenate(to_candidates), count)
         return self._around(costly.positions[chosen], params)
 
     def _around(self, positions: np.ndarray, params: Parameters) -> Parameters:
@@ -119,27 +136,6 @@ class MixtureSearch:
             variances=np.broadcast_to(params.shares[0] @ params.variances[0], means.shape),
             probabilities=self._smoothed(rows.one_hot.toarray()[None], ROW_SMOOTHING),
         )
-
-    def _without_empty_class(self, params: Parameters) -> Parameters:
-        """Raise the share of a class that is no row's likeliest, until it wins a row that suits it."""
-        [joint] = log_joint(self.data, params, self.priors)
-        if len(np.unique(joint.argmax(axis=0))) == self.k:
-            return params
-        _, own_rows = linear_sum_assignment(joint - joint.max(axis=0), maximize=True)
-        at_own_rows = joint[:, own_rows]
-        own = at_own_rows.diagonal().copy()
-        np.fill_diagonal(at_own_rows, -np.inf)
-        raises = np.zeros(self.k)
-        for _ in range(self.k):  # one class's raise may take another's row
-            raises = np.maximum(raises, (at_own_rows + raises[:, None]).max(axis=0) - own + MARGIN)
-        n_used = len(np.unique((joint + raises[:, None]).argmax(axis=0)))
-        if n_used < self.k:
-            raise TooFewRows(
-                f"n_clusters={self.k} is too many: only {n_used} classes can be told apart in the columns "
-                "used; ask for fewer clusters"
-            )
-        log_shares = np.log(params.shares) + raises
-        return replace(params, shares=np.exp(log_shares - logsumexp(log_shares)))
 
 
 def _likeliest(results: list[Result]) -> Result:

@@ -48,8 +48,7 @@ def accelerated_em(
         leap, lengths = _extrapolate(data, priors, (params, first, second), longest)
         params, after_leap = step(leap)
         has_failed = ~(after_leap >= to_beat)
-        for array, fallback in zip(params.arrays, second.arrays, strict=True):
-            array[has_failed] = fallback[has_failed]
+        params.set_starts(has_failed, second.of_starts(has_failed))
         longest = np.where(has_failed, np.maximum(lengths / GROWTH, 1), np.maximum(longest, GROWTH * lengths))
         n_iter += STEPS_PER_CYCLE
 
@@ -68,14 +67,12 @@ def _extrapolate(
     leap = start + 2 * a * velocity + a**2 * acceleration
 
     p = deviations.shape[-1]
-    root_shares, means, relative_deviations, root_probabilities = np.split(
-        leap, [1, 1 + p, 1 + 2 * p], axis=2
-    )
+    root_shares, means, spreads, root_probabilities = np.split(leap, [1, 1 + p, 1 + 2 * p], axis=2)
     shares = root_shares[..., 0] ** 2 + TINY
     params = Parameters(
         shares / shares.sum(axis=1, keepdims=True),
         means * deviations,
-        np.maximum((relative_deviations * deviations) ** 2, priors.min_variances),
+        np.maximum((spreads * deviations) ** 2, priors.min_variances),
         data.as_probabilities(root_probabilities**2 + TINY),
     )
     return params, lengths

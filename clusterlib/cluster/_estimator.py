@@ -1,4 +1,4 @@
-"""What every clusterer of tables has in common."""
+"""What every estimator of tables has in common."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
 
-class TableClusterer(ClusterMixin, BaseEstimator):
-    """A scikit-learn clusterer that takes text and missing values."""
+class TableEstimator(BaseEstimator):
+    """A scikit-learn estimator that takes text and missing values."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -21,3 +21,7 @@ class TableClusterer(ClusterMixin, BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
+
+
+class TableClusterer(ClusterMixin, TableEstimator):
+    """The same, with `fit_predict`."""
