@@ -4,7 +4,7 @@ from . import textbook
 from ._beyond import choose_without_labels, gamma_curves, means_with_intervals, score_candidates
 from ._claims import beside_originals, check_claims, verdicts, verdicts_over_seeds
 from ._findings import findings
-from ._resampling import head_to_head
+from ._head_to_head import head_to_head
 from ._results import save, save_all, sweep_name
 from ._simulation import recorded_simulation, simulate, simulation_design
 from ._speed import time_ratios

@@ -4,8 +4,8 @@ import pandas as pd
 
 from ..datasets import Dataset
 from ._checks import deciding_gap
+from ._head_to_head import head_to_head
 from ._intervals import DECIMALS, Estimate
-from ._resampling import head_to_head
 from ._study import KMEANS, KPROTOTYPES, check_dataset
 from ._tables import SCREEN_POINTS, algorithms, split, summarise
 

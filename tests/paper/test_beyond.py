@@ -32,6 +32,22 @@ def test_head_to_head_by_hand():
     assert table["ahead"].tolist() == ["similar", "k-prototypes", "k-prototypes", "k-prototypes"]
 
 
+def test_head_to_head_has_columns_for_an_added_model():
+    pair = [setting("k-means", 2.0, [0.8] * 100), setting("k-prototypes", 1, [0.8] * 100)]
+    added = [setting("mine", np.nan, [0.85] * 100), setting("no cost", np.nan, [0.7] * 100, np.nan)]
+    runs = pd.concat(pair + added)
+    table = paper.head_to_head(runs)
+    alone = paper.head_to_head(pd.concat(pair))
+    pd.testing.assert_frame_equal(table[alone.columns], alone)
+    assert table["mine"].tolist() == pytest.approx([85, 85, 100, 100])
+    assert table["mine lead"].tolist() == pytest.approx([-5, -5, 0, 0])
+    assert table["mine ahead"].tolist() == ["mine", "mine", "unclear", "unclear"]
+    assert table["no cost ahead"][[0, 1, 3]].tolist() == ["k-means", "no cost", "no cost"]
+    assert table["no cost"][[1, 3]].isna().all()
+    figure = charts.head_to_head(runs, [Dataset([[0]] * 4, [0, 0, 1, 1], name="toy")])
+    assert len(figure.axes[1].containers) == 3
+
+
 def test_gamma_moves_the_accuracy_from_the_numbers_to_the_categories():
     classes = np.repeat([0, 1], 20)
     data = Dataset(

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from ... import paper
 from ...datasets import Dataset
 from ...paper._beyond import STARTS
+from ...paper._head_to_head import SIMILAR_POINTS, lead_columns
 from ...paper._intervals import of_mean
-from ...paper._resampling import SIMILAR_POINTS
 from ...paper._study import ALGORITHMS, KMEANS, KPROTOTYPES, ONE_OF_K
 from .._canvas import short
 from .._theme import ALGORITHM_COLOURS, CLUSTER_COLOURS, GREY, INK, themed
@@ -53,13 +53,15 @@ def head_to_head(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
     order = [data.name for data in datasets]
     table = paper.head_to_head(runs).set_index(["measure", "dataset"])
     y = np.arange(len(order))
-    size = (13, 2.3 + 0.27 * len(order))
+    rivals = [name for name in runs["algorithm"].unique() if name != KMEANS]
+    size = (13, 2.3 + (0.12 + 0.15 * len(rivals)) * len(order))
     figure, axes = plt.subplots(1, 5, figsize=size, sharey=True, width_ratios=[1.5, 1, 1, 1, 1])
 
     baselines = [100 * data.baseline for data in datasets]
     axes[0].scatter(baselines, y, marker="|", s=110, color=INK, label="largest class")
     best = paper.summarise(runs).groupby(["algorithm", "dataset"], sort=False)["best"].mean()
-    for algorithm, colour in colours(best.index.unique("algorithm")).items():
+    palette = colours(best.index.unique("algorithm"))
+    for algorithm, colour in palette.items():
         area = 60 if algorithm == KMEANS else 24  # so that one dot cannot hide the other
         axes[0].scatter(best[algorithm].reindex(order), y, s=area, color=colour, label=short(algorithm))
     axes[0].set(xlabel="accuracy (%)", ylim=(len(order) - 0.4, -0.6))
@@ -68,7 +70,7 @@ def head_to_head(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
     axes[0].grid(axis="y")
 
     for ax, (measure, heading) in zip(axes[1:], LEADS.items(), strict=True):
-        _leads(ax, table.loc[measure].loc[order])
+        _leads(ax, table.loc[measure].loc[order], rivals, palette)
         ax.set_title(heading, fontsize=10)
     for ax in axes[1:3]:
         ax.axvspan(-SIMILAR_POINTS, SIMILAR_POINTS, color=GREY, alpha=0.18, lw=0)
@@ -81,14 +83,19 @@ def head_to_head(runs: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
         "A lead has an algorithm's colour if its whole interval is on that side, and is black if that lies "
         f"within the band of {SIMILAR_POINTS} points. Grey: unclear. No dot: one of the two has no valid run."
     )
+    if len(rivals) > 1:
+        note += f" From the top of each row, the leads are over: {', '.join(map(short, rivals))}."
     return finish(figure, title, note, datasets)
 
 
-def _leads(ax: Axes, table: pd.DataFrame) -> None:
-    for y, row in enumerate(table.itertuples()):
-        colour = ALGORITHM_COLOURS.get(row.ahead, INK if row.ahead == "similar" else GREY)
-        lengths = whiskers([(row.lead, row.low, row.high)])
-        ax.errorbar(row.lead, y, xerr=lengths, fmt="o", markersize=4.5, color=colour)
+def _leads(ax: Axes, table: pd.DataFrame, rivals: list[str], palette: dict[str, str]) -> None:
+    for position, rival in enumerate(rivals):
+        dodge = (position - (len(rivals) - 1) / 2) / (len(rivals) + 1)
+        leads = table[list(lead_columns(rival).values())]
+        for y, (lead, low, high, ahead) in enumerate(leads.itertuples(index=False)):
+            colour = palette.get(ahead, INK if ahead == "similar" else GREY)
+            lengths = whiskers([(lead, low, high)])
+            ax.errorbar(lead, y + dodge, xerr=lengths, fmt="o", markersize=4.5, color=colour)
     ax.axvline(0, color=INK, lw=0.8)
     ax.set_xlabel("lead of k-means (points)", fontsize=9)
     ax.grid(axis="y")
