@@ -19,6 +19,10 @@ ALGORITHM_COLOURS = {
     "agglomerative": "#CC79A7",
     "DBSCAN": "#E69F00",
     "latent classes": "#332288",
+    "KAMILA": "#882255",
+    "FAMD + k-means": "#999933",
+    "spectral": "#44AA99",
+    "fuzzy k-prototypes": "#DDCC77",
 }
 GREY = "#8C8C8C"  # noise, reference lines, and whatever is only context
 INK = "#262626"
