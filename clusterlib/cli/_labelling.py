@@ -120,7 +120,8 @@ def report_file(arguments: argparse.Namespace) -> None:
 
 
 def sql_file(arguments: argparse.Namespace) -> None:
-    query = load_segmentation(arguments.model).to_sql(arguments.table, dialect=arguments.dialect)
+    result = load_segmentation(arguments.model)
+    query = result.to_sql(arguments.table, dialect=arguments.dialect, names=arguments.names)
     content = f"{query};\n".encode()  # as bytes, since a console's encoding or line ends could change a level
     if arguments.out is None:
         sys.stdout.flush()

@@ -101,6 +101,7 @@ def _add_sql(commands: argparse._SubParsersAction) -> None:
     add("model", metavar="MODEL", type=_path, help=_MODEL)
     add("--table", metavar="NAME", default="customers", help="the table to select from (default: customers)")
     add("--dialect", metavar="NAME", default="duckdb", help="such as sqlite or postgres (default: duckdb)")
+    add("--names", choices=("lower", "upper"), help="if the database folded the columns' names to that case")
     add("--out", metavar="FILE", type=_path, help="write it there instead")
     parser.set_defaults(run=partial(_run, "sql_file"))
 

@@ -118,11 +118,14 @@ class Segmentation(Result):
         with whole_file(path) as draft:
             write_workbook(*self.counted_on(X, sample_weight), draft)
 
-    def to_sql(self, table: str, *, dialect: str = "duckdb") -> str:
-        """A SELECT of the table's columns and `segment`, for a table whose columns are typed."""
-        from ._sql import to_sql
+    def to_sql(self, table: str, *, dialect: str = "duckdb", names: str | None = None) -> str:
+        """A SELECT of the table's columns and `segment`, for a table whose columns are typed.
 
-        return to_sql(self.model, self.reading, table, dialect)
+        `names` is "lower" or "upper" if the database folded the columns' names to that case.
+        """
+        from .sql import to_sql
+
+        return to_sql(self, table, dialect, names)
 
     def save(self, path: FilePath) -> None:
         """Write the segmentation as JSON, whole or not at all. It holds no ids and no free text."""
