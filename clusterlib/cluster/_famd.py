@@ -21,6 +21,10 @@ BLOCK_CELLS = 2**17  # of the 1-of-K table are written out at a time
 TIE = 1e-6  # loadings that are this close, relatively, are equally large
 
 
+class TooFewDimensions(ValueError):
+    """More components were asked for than the table has."""
+
+
 class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Factor analysis of mixed data: a few numbers for each row, which keep most of the table's variance.
 
@@ -138,7 +142,7 @@ class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         wanted = max(available, 1) if self.n_components is None else self.n_components
         n_components = check_count("n_components, if not None,", wanted)
         if n_components > available:
-            raise ValueError(
+            raise TooFewDimensions(
                 f"n_components={n_components} is too many: the table's columns have only {available} "
                 "dimensions (one for each number, and one fewer than its levels for each category)"
             )

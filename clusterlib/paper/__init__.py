@@ -1,10 +1,12 @@
 """The paper's experiment, k-means on 1-of-K columns against k-prototypes, and two studies that go past it."""
 
 from . import textbook
+from ._benchmark import benchmark, recorded_benchmark
 from ._beyond import choose_without_labels, gamma_curves, means_with_intervals, score_candidates
 from ._claims import beside_originals, check_claims, verdicts, verdicts_over_seeds
 from ._findings import findings
 from ._head_to_head import head_to_head
+from ._rank import rank
 from ._results import save, save_all, sweep_name
 from ._simulation import recorded_simulation, simulate, simulation_design
 from ._speed import time_ratios
@@ -16,6 +18,7 @@ __all__ = [
     "DATASETS",
     "MORE_DATASETS",
     "accuracy_intervals",
+    "benchmark",
     "beside_originals",
     "check_claims",
     "choose_without_labels",
@@ -25,6 +28,8 @@ __all__ = [
     "gamma_curves",
     "head_to_head",
     "means_with_intervals",
+    "rank",
+    "recorded_benchmark",
     "recorded_simulation",
     "run_study",
     "save",

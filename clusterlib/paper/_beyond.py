@@ -1,19 +1,18 @@
 """Two questions that the paper leaves open on real tables: the exchange rate, and choosing without labels."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._table import check_count, make_rng
-from .._table.schema import declare
 from ..cluster import AgglomerativeClustering, KMeans, KMedoids, KPrototypes, LatentClass
 from ..datasets import Dataset
 from ..metrics import compare, matched_accuracy
 from ._intervals import DECIMALS, of_mean
-from ._study import KMEANS, KPROTOTYPES, ONE_OF_K, SEEDS, check_dataset, check_gammas, ready_for, reseeded
+from ._models import missing_as_a_level, ready_for, reseeded
+from ._study import KMEANS, KPROTOTYPES, ONE_OF_K, SEEDS, check_dataset, check_gammas
 
 WIDE_GAMMAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0, 8.0)
 STARTS = 20  # of which the lowest cost is kept
@@ -93,7 +92,7 @@ def score_candidates(
     """
     check_dataset(dataset)
     candidates = {name: ready_for(dataset, model) for name, model in (models or _seven_candidates()).items()}
-    dataset = replace(dataset, features=_missing_as_a_level(dataset))
+    dataset = missing_as_a_level(dataset)
     rng = make_rng(random_state)
     tables = []
     for repeat in range(check_count("repeats", repeats)):
@@ -103,16 +102,6 @@ def score_candidates(
         tables.append(scores.reset_index().assign(dataset=dataset.name, repeat=repeat))
     columns = ["dataset", "repeat", "model", *MEASURES, "ari", "accuracy"]
     return pd.concat(tables, ignore_index=True)[columns]
-
-
-def _missing_as_a_level(dataset: Dataset) -> pd.DataFrame:
-    """As the other methods see a missing category. Gower skips it, and may have nothing to compare."""
-    features = dataset.features.copy()
-    for column in declare(features, dataset.types):
-        values = features[column.name]
-        if column.kind == "nominal" and values.isna().any():
-            features[column.name] = pd.Categorical(pd.factorize(values)[0])
-    return features
 
 
 def choose_without_labels(scores: pd.DataFrame) -> pd.DataFrame:
