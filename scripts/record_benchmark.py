@@ -42,7 +42,8 @@ def record(name: str, datasets: list[Dataset] | None) -> None:
     RECORD.mkdir(exist_ok=True)
     paths = RECORD / f"{name}.csv", RECORD / f"{name}.png"
     with whole_files(*paths, is_ours=Path.is_file) as (table, picture):
-        results.to_csv(table, index=False, float_format="%.6g", lineterminator="\n")
+        # With fewer digits, a fresh fit would not tie with a recorded one that has the same labels.
+        results.to_csv(table, index=False, float_format="%.14g", lineterminator="\n")
         figure.savefig(picture, dpi=150)
     ranking = paper.rank(paper.recorded_benchmark(name))
     print(as_markdown(ranking), f"Friedman's test: p = {ranking['friedman_p'].iloc[0]:.2g}", sep="\n\n")

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.threads import blocks, multiply
 from .._table import Space, check_choice, check_count, make_rng
-from ._estimator import TableClusterer
+from ._estimator import TableEstimator
 from ._matrices import Matrices, category_of_slots, check_cells, counted_slots, learn_matrices, new_matrices
 
 DENSE_WIDTH = 500  # numbers and levels; above it, finding only the leading components is quicker
@@ -25,7 +25,7 @@ class TooFewDimensions(ValueError):
     """More components were asked for than the table has."""
 
 
-class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
     """Factor analysis of mixed data: a few numbers for each row, which keep most of the table's variance.
 
     Each number is standardised. Each level becomes a 0/1 column, which is centred and divided by the root of
@@ -96,11 +96,6 @@ class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_cells("n_components", self._n_features_out, table)
         return self._project(table)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
-
     def _fit(self, X: Any) -> Matrices:
         check_choice("missing", self.missing, ("skip", "level"))
         rng = make_rng(self.random_state)
@@ -125,7 +120,7 @@ class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self._space = space
         self._coefficients = coding @ axes
         self._n_features_out = n_components
-        TableClusterer._note_columns(self, space.schema.names)
+        self._note_columns(space.schema.names)
         self.eigenvalues_ = np.maximum(eigenvalues[leading], 0)
         self.explained_variance_ratio_ = self.eigenvalues_ / (total_variance or 1)
         self.column_contributions_ = _contributions(space, axes, self.get_feature_names_out())
