@@ -13,7 +13,7 @@ from .threads import blocks, map_blocks
 
 ROUNDING = 2e-14  # of a mean, relative to it
 DOUBTFUL_SHARE = 0.02  # past this, a product in float64 is cheaper than redoing the rows
-ROUGH_SLACKS = 16  # a cost below this many times its error has too few digits, even to draw rows by
+ERROR_BOUNDS = 16  # a cost below this many times its error has too few digits, even to draw rows by
 DIRECT_CELLS = 2**16  # differences that are held at a time, so that they stay in the cache
 FEWEST_DIRECT_ROWS = 16  # at a time, however wide the table
 OWN_ROWS = 2**15  # a thread's share of the rows
@@ -52,7 +52,7 @@ class Costs:
         """(m, k): each row's cost against the `k` centres that begin at its `first`."""
         return self.direct(row, first + np.arange(k)[:, None]).T
 
-    def rough(self) -> np.ndarray:
+    def approximate(self) -> np.ndarray:
         """(n_centres, n): every cost to a few digits, and zero where it is zero. Enough to draw rows by."""
         rows = self.rows
         product = Product(rows, self.means, self.level_costs, k=1)
@@ -64,7 +64,7 @@ class Costs:
             if product.exact:
                 part *= product.unit
             else:
-                centre, row = _where(part < ROUGH_SLACKS * product.slack)
+                centre, row = _where(part < ERROR_BOUNDS * product.error_bound)
                 part[centre, row] = self.direct(block.start + row, centre)
 
         map_blocks(work, product.blocks)
@@ -125,7 +125,7 @@ def _near_lowest(product: Product, block: slice) -> np.ndarray:
     scores = product.scores(block)
     limit = scores.min(axis=0, initial=0)  # the first centre's score is 0
     if not product.exact:
-        limit += product.slack
+        limit += product.error_bound
     near = np.empty((product.k, *limit.shape), bool)
     np.greater_equal(limit, 0, out=near[0])
     np.greater_equal(limit, scores, out=near[1:])

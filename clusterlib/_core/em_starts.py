@@ -63,7 +63,7 @@ def best_labels(rows: Rows, k: int, rng: np.random.Generator, *, refine: bool) -
     search = _search(rows, k, MAX_ITER, rng)
     best = lowest(list(search.restarts("k-means++", RESTARTS)))
     if refine:
-        best = search.refine(best, with_cao=True)
+        best = search.finish(search.refine(best, with_cao=True), relocate=True)
     return best.labels
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from .costly import CostlyRows
 from .costs import Costs
 from .geometry import TIE, Geometry, cluster_weights, first_highest
 from .rows import Rows
@@ -14,7 +15,7 @@ from .totals import tally, update
 SAME_OPTIMUM = 100 * TIE  # two runs that end in one optimum may differ by this share of their cost
 LOST_DIGITS = 1e-4  # a cost below this share of the terms that it is the difference of is computed directly
 
-Tick = Callable[[int, int], object]  # hears the number of each step, and how many runs have ended before it
+Progress = Callable[[int, int], object]  # is told each step's number, and how many runs have ended
 
 
 class TooFewRows(ValueError):
@@ -48,6 +49,9 @@ class Table(Protocol):
 
     def finish(self, run: Run, max_iter: int) -> Run:
         """The run without the rounding that its updates gathered, and with its cost computed directly."""
+
+    def costly_rows(self) -> tuple[CostlyRows, Rows]:
+        """The sample of costly rows from the pass that `finish` made, and those rows."""
 
 
 class InMemory:
@@ -86,23 +90,27 @@ class InMemory:
             totals = tally(self.rows, run.labels[None], len(run.centres))
             [rebuilt] = self.resume(run.labels, totals[0], self.geometry.centres(totals), max_iter)
             run = replace(rebuilt, n_iter=run.n_iter)
-        costs = Costs(self.rows, run.centres).own(run.labels)
-        return replace(run, cost=self.rows.total(costs))
+        self._final_costs = Costs(self.rows, run.centres).own(run.labels)
+        return replace(run, cost=self.rows.total(self._final_costs))
+
+    def costly_rows(self) -> tuple[CostlyRows, Rows]:
+        costly = CostlyRows.of(self._final_costs, self.rows.weights)
+        return costly, self.rows.take(costly.positions)
 
 
 def lloyd(
     table: Table,
     centres: np.ndarray,
     max_iter: int,
-    tick: Tick | None = None,
+    progress: Progress | None = None,
     totals: np.ndarray | None = None,
 ) -> list[Run]:
     """Run from each set of centres, (n_runs, k, width), until no label changes. It may change `centres`."""
     live = np.arange(len(centres))  # the runs that have not ended; `centres` and `totals` are theirs
     ended: dict[int, Run] = {}
     for iteration in range(1, max_iter + 1):
-        if tick:
-            tick(iteration, len(ended))
+        if progress:
+            progress(iteration, len(ended))
 
         previous = totals
         totals = table.step(live, centres, previous)
@@ -136,6 +144,35 @@ def lloyd(
             totals = totals[~is_over]
         centres = moved
     return [ended[run] for run in range(len(ended))]
+
+
+def lloyd_with_momentum(
+    open_table: Callable[[], Table], start: np.ndarray, max_iter: int, progress: Progress
+) -> Run:
+    """Run from `start` to the end, but assign the rows as if each mean had repeated its last move.
+
+    Where groups blend, Lloyd's means creep one way for hundreds of steps. This momentum gets them there
+    sooner, and carries them over small bumps on the way. Unlike Lloyd's steps, it may raise the cost.
+    """
+    table = open_table()
+    p = table.geometry.p
+    only_run = np.arange(1)
+    centres = ahead = start[None]
+    totals = None
+    for step in range(1, max_iter):
+        progress(step, 0)
+        totals = table.step(only_run, ahead, totals)
+        if not cluster_weights(totals).all():  # which is for `lloyd` to repair
+            break
+        last = centres
+        centres = table.geometry.centres(totals)
+        if (centres == last).all():
+            break
+        ahead = centres.copy()
+        if step > 1:  # the first move only makes up for where `start` came from
+            ahead[..., :p] += centres[..., :p] - last[..., :p]
+    [run] = lloyd(table, centres.copy(), max_iter, totals=totals)
+    return run
 
 
 def lowest(runs: Sequence[Run]) -> Run:

@@ -24,7 +24,7 @@ class Product:
     For `k > 1` only differences matter, so the scores are counted from each run's first centre, which then
     needs no product of its own. At `k = 2` that halves the work.
 
-    A score may be off by its run's `slack`, unless it is `exact`. Exact scores are counted in `unit`s.
+    A score may be off by its run's `error_bound`, unless it is `exact`. Exact scores are counted in `unit`s.
     """
 
     def __init__(self, rows: Rows, means: np.ndarray, level_costs: np.ndarray, k: int) -> None:
@@ -39,7 +39,7 @@ class Product:
         rows.prepare(np.float32 if FLOAT32_RANGE[0] < largest < FLOAT32_RANGE[1] else np.float64)
         n_terms = rows.n_features + len(rows.wide)
         error = (SPARE_ROUNDINGS + n_terms**0.5) * float(np.finfo(rows.dtype).eps)
-        self.slack = (max(error, 4 * TIE) * magnitudes).astype(rows.dtype)
+        self.error_bound = (max(error, 4 * TIE) * magnitudes).astype(rows.dtype)
 
         unit = _whole_unit(rows, level_costs, largest)
         self.exact = unit is not None

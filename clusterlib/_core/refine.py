@@ -7,7 +7,7 @@ moves a centre any distance at once. Each round tries a batch of swaps, and keep
 import numpy as np
 
 from .costs import Costs
-from .lloyd import InMemory, Run, Tick, lowest
+from .lloyd import InMemory, Progress, Run, lowest
 from .rows import Rows
 from .seeding import draw
 from .threads import blocks
@@ -23,7 +23,9 @@ WEIGHED_COSTS = 2**16  # of drawn rows, at a time, so that they stay in the cach
 COMPARED_CENTRES = 32  # at a time, which bounds the costs that are held
 
 
-def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, tick: Tick) -> Run:
+def refine(
+    rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, progress: Progress
+) -> Run:
     """The best run that swaps lead to, or `run` itself. At most `batch` runs are made at a time."""
     k = len(run.centres)
     # Idle rounds all start from the same run, so a tiny table saves time by making one round of them.
@@ -34,7 +36,7 @@ def refine(rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch:
     for number in range(1, MAX_ROUNDS + 1):
         if idle_rounds == patience or run.cost == 0:
             break
-        tick(number, 0)
+        progress(number, 0)
         [totals] = tally(rows, run.labels[None], k)
         starts = _swaps(rows, run, min(n_swaps, batch), rng)
         # Means can creep for many steps before they gain, so the last round's trials run to their end.
@@ -63,7 +65,7 @@ def _swaps(rows: Rows, run: Run, n_swaps: int, rng: np.random.Generator) -> np.n
     after = np.empty((n_draws, k))
     by_cluster = np.argsort(run.labels, kind="stable")
     first_rows = np.searchsorted(run.labels[by_cluster], np.arange(k))
-    to_newcomers = Costs(rows, newcomers).rough()
+    to_newcomers = Costs(rows, newcomers).approximate()
     for part in blocks(n_draws, WEIGHED_COSTS // rows.n):
         if_kept = rows.weighted(np.minimum(to_newcomers[part], nearest))
         if_lost = rows.weighted(np.minimum(to_newcomers[part], second))
@@ -87,7 +89,7 @@ def two_nearest(rows: Rows, run: Run) -> tuple[np.ndarray, np.ndarray]:
     own = np.zeros(rows.n, rows.dtype)
     other = np.full(rows.n, np.inf, rows.dtype)
     for part in blocks(len(run.centres), COMPARED_CENTRES):
-        costs = Costs(rows, run.centres[part]).rough()
+        costs = Costs(rows, run.centres[part]).approximate()
         is_own = run.labels == np.arange(part.start, part.stop, dtype=run.labels.dtype)[:, None]
         own = own + (costs * is_own).sum(axis=0)
         costs[is_own] = np.inf

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .lloyd import InMemory, Run, Table, Tick, TooFewRows, lloyd, lowest
-from .refine import refine
+from .lloyd import InMemory, Progress, Run, Table, TooFewRows, lloyd, lloyd_with_momentum, lowest
+from .refine import TRIAL_STEPS, refine
+from .relocate import relocated
 from .rows import Rows
 from .seeding import at_random, cao, plus_plus
 from .threads import blocks
@@ -45,11 +46,11 @@ class Search:
             n_init = 1
         for part in blocks(n_init, self.batch):
 
-            def tick(step: int, ended: int, before: int = part.start) -> None:
+            def progress(step: int, ended: int, before: int = part.start) -> None:
                 self.report(f"{before + ended} of {n_init} runs done, step {step}")
 
             n_runs = part.stop - part.start
-            yield from lloyd(self.open_table(), self._starts(init, n_runs), self.max_iter, tick)
+            yield from lloyd(self.open_table(), self._starts(init, n_runs), self.max_iter, progress)
 
     def best_restart(self, init: str | np.ndarray, n_init: int) -> tuple[Run, History]:
         """The run of the lowest cost, and how each ended."""
@@ -74,13 +75,45 @@ class Search:
                 found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), max_iter)])
             found = refine(rows, found, self.rng, max_iter, self.batch, self.stage("refining, round"))
             if rows.n < self.n_rows:
-                tick = self.stage("settling, step")
-                [found] = lloyd(self.open_table(), found.centres[None], max_iter, tick)
+                progress = self.stage("settling, step")
+                [found] = lloyd(self.open_table(), found.centres[None], max_iter, progress)
         except TooFewRows:  # a sample may lack the rare rows, and rows with missing values fit many centres
             return run
         return replace(lowest([run, found]), n_iter=run.n_iter)
 
-    def stage(self, name: str) -> Tick:
+    def finish(self, run: Run, *, relocate: bool) -> Run:
+        """The run with its exact cost. With `relocate`, costly rows are tried as centres while that gains."""
+        table = self.open_table()
+        run = table.finish(run, self.max_iter)
+        for _ in range(self.k - 1 if relocate else 0):
+            start = relocated(run, *table.costly_rows()) if run.cost > 0 else None
+            if start is None:
+                break
+            table = self.open_table()
+            progress = self.stage("trying a costly row, step")
+            try:
+                [trial] = lloyd(table, start[None], min(TRIAL_STEPS, self.max_iter), progress)
+                if lowest([run, trial]) is run:
+                    break
+                found = trial if trial.converged else self.settle(trial.centres, no_worse_than=trial)
+            except TooFewRows:  # rows with missing values fit many centres
+                break
+            run = table.finish(replace(found, n_iter=run.n_iter), self.max_iter)
+        return run
+
+    def settle(self, centres: np.ndarray, no_worse_than: Run) -> Run:
+        """Run to the end on all the rows, with momentum unless that ends too high."""
+        progress = self.stage("settling, step")
+        run = lloyd_with_momentum(self.open_table, centres, self.max_iter, progress)
+        return self.at_least_as_good(run, no_worse_than)
+
+    def at_least_as_good(self, run: Run, other: Run) -> Run:
+        """`run`, or if `other` is cheaper, where Lloyd's steps lead from that."""
+        if lowest([run, other]) is other:
+            [run] = lloyd(self.open_table(), other.centres[None].copy(), self.max_iter)
+        return run
+
+    def stage(self, name: str) -> Progress:
         """Reports the steps of one stage of the fit."""
         return lambda number, _: self.report(f"{name} {number}")
 

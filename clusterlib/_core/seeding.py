@@ -46,7 +46,7 @@ def plus_plus(rows: Rows, uniform: np.ndarray) -> np.ndarray:
     chosen[:, 0] = np.searchsorted(running[:-1], uniform[:, 0] * running[-1], side="right")
     nearest = None
     for j in range(1, uniform.shape[1]):
-        costs = Costs(rows, rows.as_centres(chosen[:, j - 1])).rough()
+        costs = Costs(rows, rows.as_centres(chosen[:, j - 1])).approximate()
         nearest = costs if nearest is None else np.minimum(nearest, costs, out=nearest)
         chosen[:, j] = draw(rows.weighted(nearest), uniform[:, j])
     return rows.as_centres(chosen)
@@ -65,7 +65,7 @@ def cao(rows: Rows, k: int) -> np.ndarray:
     chosen = [np.argmax(density)]
     nearest = np.full(rows.n, np.inf, rows.dtype)
     while len(chosen) < k:
-        [costs] = Costs(rows, rows.as_centres(np.array(chosen[-1:]))).rough()
+        [costs] = Costs(rows, rows.as_centres(np.array(chosen[-1:]))).approximate()
         nearest = np.minimum(nearest, costs)
         chosen.append(np.argmax(density * nearest))
     return rows.as_centres(np.array([chosen]))

@@ -18,7 +18,7 @@ from .._core.lloyd import InMemory, Run, Table
 from .._core.numbering import largest_first
 from .._core.rows import Rows
 from .._core.search import RESTARTS, SAMPLE_ROWS, History, Search, sample_positions
-from .._core.shortcut import search_a_sample
+from .._core.subsample import search_a_sample
 from .._core.threads import blocks, borrowed_cores
 from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
 from .._table.doubts import warn_of_misreading, warn_of_unseen
@@ -56,7 +56,7 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
         with self._searching(X, sample_weight) as (space, search, init):
             best, history = self._best(search, init)
-            best = search.open_table().finish(best, self.max_iter)
+            best = search.finish(best, relocate=self.refine)
         costs, n_iters, converged = map(np.array, zip(*history, strict=True))
         if not (converged.all() and best.converged):
             message = f"a run still had rows to move at max_iter={self.max_iter}; raise max_iter"
@@ -134,15 +134,6 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         if self.refine:
             best = search.refine(best, with_cao=isinstance(init, str))
         return best, history
-
-    def _restarts(self, X: Any) -> tuple[np.ndarray, pd.DataFrame]:
-        """Every restart's labels, (n_init, n_rows), `cost` and `n_iter`. Each is refined on its own."""
-        with self._searching(X, None) as (_, search, init):
-            runs = list(search.restarts(init, self._n_restarts))
-            if self.refine:
-                runs = [search.refine(run, with_cao=False) for run in runs]
-        history = pd.DataFrame([(run.cost, run.n_iter) for run in runs], columns=["cost", "n_iter"])
-        return np.array([run.labels for run in runs]), history
 
     @contextmanager
     def _searching(self, X: Any, sample_weight: Any) -> Iterator[tuple[Space, Search, str | np.ndarray]]:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from .._core.lloyd import TooFewRows
-from .._table import as_frame, check_count
+from .._table import check_count
 from ..distances._measures import Measure, learn_measure
 from ..distances._pairs import Pairs, check_pair_count
+from ..distances._precomputed import as_table_or_distances
 from ._estimator import TableClusterer
 
 
@@ -28,9 +29,12 @@ class DistanceModel(TableClusterer):
         tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
 
+    def _as_frame(self, X: Any) -> pd.DataFrame:
+        return as_table_or_distances(X, self.metric)
+
     def _learn(self, X: Any, weights: np.ndarray | None = None) -> tuple[pd.DataFrame, Measure, Pairs]:
         """The table, its distance, and all of its pairs."""
-        frame = as_frame(X)
+        frame = self._as_frame(X)
         way_out = "use KPrototypes or KMedoids, which have no such limit, or fit on a sample of the rows"
         check_pair_count(len(frame), len(frame), type(self).__name__, way_out)
         measure = self._learn_measure(frame, weights)

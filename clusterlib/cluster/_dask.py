@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 from dask.dataframe.dispatch import concat
 
+from .._core.costly import CostlyRows
 from .._core.costs import Costs
 from .._core.geometry import first_highest
 from .._core.lloyd import InMemory, Run
@@ -28,12 +29,15 @@ from .._table.space import Extent, level_weights
 FAN_IN = 8  # results that one task adds up
 MAX_DASK_LEVELS = 1_000_000
 
+Survey = tuple[float, CostlyRows, Rows]  # the cost of some partitions, and their costly rows
+
 
 class Partitions:
     """The engine's `Table`, for partitions that hold rows."""
 
-    def __init__(self, parts: list[Any], space: Space, squares: float) -> None:
+    def __init__(self, parts: list[Any], first_rows: list[int], space: Space, squares: float) -> None:
         self.parts = parts
+        self.first_rows = first_rows
         self.space = space
         self.geometry = space.geometry
         self.squares = squares
@@ -53,7 +57,14 @@ class Partitions:
         return _fold(self.parts, partial(_measure, self.space, centres), _join_measures)
 
     def finish(self, run: Run, max_iter: int) -> Run:
-        return replace(run, cost=self.measure(0, run.centres)[0])
+        placed = [dask.delayed(tuple)([*pair]) for pair in zip(self.first_rows, self.parts, strict=True)]
+        cost, self._costly, self._rows = _fold(
+            placed, partial(_survey, self.space, run.centres), _join_surveys
+        )
+        return replace(run, cost=cost)
+
+    def costly_rows(self) -> tuple[CostlyRows, Rows]:
+        return self._costly, self._rows
 
 
 def partitioned(
@@ -70,15 +81,16 @@ def partitioned(
     sample = as_frame(concat(list(taken) or [X._meta]))
 
     declared = declare(sample)
-    witnesses = _fold(
-        parts, partial(_witnesses, declared), lambda frames: _witnesses(declared, concat(frames))
+    extreme_rows = _fold(
+        parts, partial(_extreme_rows, declared), lambda frames: _extreme_rows(declared, concat(frames))
     )
-    schema, extremes, _ = learn_coded(witnesses, declared)
+    schema, extremes, _ = learn_coded(extreme_rows, declared)
     extent = Extent.of(np.hstack([schema.numbers(sample), extremes]))
     moments, *counts = _fold(parts, partial(_summaries, schema, extent), _add)
     space = Space.build(schema, extent, moments, counts, **options)
     squares = float(moments[:, 2] @ (extent.span * space.factor) ** 2)
-    return space, partial(Partitions, parts, space, squares), space.rows(sample), int(ends[-1])
+    open_table = partial(Partitions, parts, ends[:-1].tolist(), space, squares)
+    return space, open_table, space.rows(sample), int(ends[-1])
 
 
 def predict(space: Space, centres: np.ndarray, numbers: np.ndarray, X: Any) -> Any:
@@ -88,7 +100,7 @@ def predict(space: Space, centres: np.ndarray, numbers: np.ndarray, X: Any) -> A
     return X.map_partitions(partial(_label, space, centres, numbers), meta=meta)
 
 
-def _fold(parts: list[Any], work: Callable[[pd.DataFrame], Any], join: Callable[[list[Any]], Any]) -> Any:
+def _fold(parts: list[Any], work: Callable[[Any], Any], join: Callable[[list[Any]], Any]) -> Any:
     """`work` on each partition, joined in a tree on the workers, so that the client receives one result."""
     shared = dask.delayed([work], traverse=False)  # sent to each worker once, rather than with every task
     results = [dask.delayed(_apply)(shared, part) for part in parts]
@@ -99,15 +111,15 @@ def _fold(parts: list[Any], work: Callable[[pd.DataFrame], Any], join: Callable[
     return results[0].compute()
 
 
-def _apply(work: list[Callable[[pd.DataFrame], Any]], frame: pd.DataFrame) -> Any:
-    return work[0](frame)
+def _apply(work: list[Callable[[Any], Any]], part: Any) -> Any:
+    return work[0](part)
 
 
 def _add(results: list[Sequence[np.ndarray]]) -> list[np.ndarray]:
     return [np.sum(arrays, axis=0) for arrays in zip(*results, strict=True)]
 
 
-def _witnesses(declared: list[Column], frame: pd.DataFrame) -> pd.DataFrame:
+def _extreme_rows(declared: list[Column], frame: pd.DataFrame) -> pd.DataFrame:
     """A few rows that show each column's levels, or its extremes and its smallest positive value."""
     keep = np.zeros(len(frame), bool)
     for column in (column for column in declared if column.is_used):
@@ -146,6 +158,24 @@ def _measure(space: Space, centres: np.ndarray, frame: pd.DataFrame) -> tuple[fl
 def _join_measures(results: list[tuple[float, float, np.ndarray]]) -> tuple[float, float, np.ndarray]:
     costs, highest, rows = zip(*results, strict=True)
     return sum(costs), max(highest), rows[first_highest(np.array(highest))]
+
+
+def _survey(space: Space, centres: np.ndarray, part: tuple[int, pd.DataFrame]) -> Survey:
+    first_row, frame = part
+    rows = space.rows(frame)
+    against = Costs(rows, centres)
+    costs = against.own(against.assign(len(centres))[0])
+    costly = CostlyRows.of(costs, None, first_row)
+    return rows.total(costs), costly, rows.take(costly.positions - first_row)
+
+
+def _join_surveys(results: list[Survey]) -> Survey:
+    costs, samples, rows = zip(*results, strict=True)
+    costly = CostlyRows.joined(list(samples))
+    kept = pd.Index(np.concatenate([sample.positions for sample in samples])).get_indexer(costly.positions)
+    numbers = np.hstack([part.numbers for part in rows])
+    codes = np.hstack([part.codes for part in rows])
+    return sum(costs), costly, Rows(rows[0].geometry, numbers[:, kept], codes[:, kept])
 
 
 def _label(space: Space, centres: np.ndarray, numbers: np.ndarray, frame: pd.DataFrame) -> pd.Series:

@@ -7,7 +7,7 @@ import sklearn.cluster
 from scipy import sparse
 
 from .._core.numbering import largest_first
-from .._table import as_frame, check_count, check_number
+from .._table import check_count, check_number
 from .._table.options import row_weights
 from ..distances._pairs import Pairs
 from ._by_distance import DistanceModel
@@ -67,7 +67,7 @@ class DBSCAN(DistanceModel):
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
         eps = check_number("eps", self.eps)
         min_samples = check_count("min_samples", self.min_samples)
-        frame = as_frame(X)
+        frame = self._as_frame(X)
         weights = row_weights(sample_weight, len(frame))
         _, _, pairs = self._learn(frame, None if sample_weight is None else weights)
         # The graph holds only neighbours, all at 0, so any radius keeps them all.

@@ -1,5 +1,6 @@
 """k-medoids: PAM on all the rows, or on samples of a large table."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,20 +9,21 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.geometry import first_lowest
 from .._core.numbering import largest_first
-from .._table import as_frame, check_count, make_rng
+from .._core.threads import blocks
+from .._table import check_count, make_rng
 from .._table.doubts import warn_of_unseen
 from .._table.frames import has_names
 from .._table.options import row_weights
-from ..distances._measures import Measure
-from ..distances._pairs import MAX_ROWS, check_pair_count
-from ..distances._precomputed import Precomputed, check_distances
+from ..distances._pairs import check_pair_count
+from ..distances._precomputed import Precomputed, as_distances, check_distances
 from . import _pam
 from ._by_distance import DistanceModel, check_clusters, compared
+from ._clara import CODED_ROWS, SampledSearch
 
-SAMPLE_ROWS = 1_500  # by default, of a table whose whole matrix is past the limit
-ROWS_PER_MEDOID = 10  # that a default sample has at least
-SHORTLIST = 256  # rows near the samples' medoids, which are then weighed against the whole table
-JUDGED_PAIRS = 2**24  # of the shortlist and the table's rows: 134 MB
+EXACT_ROWS = 40  # so few are solved exactly
+MATRIX_ROWS = 8_192  # by default, the most rows whose distances are all held: 537 MB
+SAMPLE_ROWS = 1_500  # by default, of a larger table
+ROWS_PER_MEDOID = 3  # that a default sample has at least
 
 
 class KMedoids(DistanceModel):
@@ -38,10 +40,11 @@ class KMedoids(DistanceModel):
     scale, gamma
         As in `KPrototypes`, and only for ``metric="prototypes"``.
     n_init : int
-        Starts. The first is PAM's greedy one, and the others are drawn as in k-means++.
+        Starts. The first is PAM's greedy one, and the others are drawn as in k-means++. With more than one,
+        a table of at most 40 rows gets the best medoids of all.
     sample_size : int, optional
-        Search `n_init` samples of this many rows, and settle the best medoids on the whole table. By
-        default, all the rows are searched if there are at most 30,000, and otherwise samples of 1,500.
+        Search `n_init` samples of this many rows, and improve the best medoids on the whole table. By
+        default, all the rows are searched if there are at most 8,192, and otherwise samples of 1,500.
     random_state : int, numpy generator or None
 
     Attributes
@@ -93,7 +96,7 @@ class KMedoids(DistanceModel):
         """Cluster the rows of X. A row of weight 3 counts as three such rows; `y` is ignored."""
         check_count("n_init", self.n_init)
         rng = make_rng(self.random_state)
-        frame = as_frame(X)
+        frame = self._as_frame(X)
         weights = row_weights(sample_weight, len(frame))
         counted = np.flatnonzero(weights)
         k = check_clusters(self.n_clusters, len(counted))
@@ -101,11 +104,15 @@ class KMedoids(DistanceModel):
         measure = self._learn_measure(frame, None if sample_weight is None else weights)
 
         if sample_size < len(counted):
-            medoids = self._search_samples(measure, frame, weights, sample_size, rng)
+            search = SampledSearch(measure, frame, counted, weights[counted], k, rng)
+            medoids = search.best_medoids(sample_size, self.n_init)
         else:
             distances = compared(measure, frame, counted).matrix()
             starts = [None, *[rng] * (self.n_init - 1)]
-            medoids = counted[_pam.best_of(distances, weights[counted], k, starts)]
+            best = _pam.best_of(distances, weights[counted], k, starts)
+            if len(counted) <= EXACT_ROWS and self.n_init > 1:
+                best = _pam.exact(distances, weights[counted], k, to_beat=best)
+            medoids = counted[best]
 
         # `_medoids` stays in the table's order, which settles ties in `predict` as it does here.
         self._measure = measure
@@ -139,34 +146,10 @@ class KMedoids(DistanceModel):
         if self.sample_size is not None:
             size = check_count("sample_size", self.sample_size, minimum=k)
         else:
-            size = n_rows if n_rows <= MAX_ROWS else max(SAMPLE_ROWS, ROWS_PER_MEDOID * k)
+            size = n_rows if n_rows <= MATRIX_ROWS else max(SAMPLE_ROWS, ROWS_PER_MEDOID * k)
         size = min(size, n_rows)
         check_pair_count(size, size, "KMedoids", "give a lower sample_size")
         return size
-
-    def _search_samples(
-        self, measure: Measure, frame: pd.DataFrame, weights: np.ndarray, size: int, rng: np.random.Generator
-    ) -> np.ndarray:
-        """CLARA: PAM on each of several samples. Their medoids, and rows near them, then compete on all."""
-        counted = np.flatnonzero(weights)
-        n_neighbours = max(SHORTLIST // (self.n_clusters * self.n_init), 1)
-        found = []
-        shortlists = []
-        for start in range(self.n_init):
-            sample = np.sort(rng.choice(counted, size, replace=False))
-            distances = compared(measure, frame, sample).matrix()
-            medoids = _pam.best_of(distances, weights[sample], self.n_clusters, [rng if start else None])
-            found.append(sample[medoids])
-            _, near = compared(measure, frame, sample[medoids], counted).nearest(min(n_neighbours, size))
-            shortlists.append(counted[near.ravel()])
-
-        shortlist = np.unique(np.concatenate([*found, *shortlists]))
-        others = rng.permutation(np.setdiff1d(counted, shortlist))
-        judges = np.concatenate([shortlist, others[: max(JUDGED_PAIRS // len(shortlist), size)]])
-        distances = compared(measure, frame, shortlist, judges).matrix()
-        runs = [np.searchsorted(shortlist, medoids) for medoids in found]
-        best = _pam.cheapest(distances, weights[judges], runs)
-        return shortlist[_pam.swap(distances, weights[judges], best)]
 
     def _align(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
@@ -175,7 +158,7 @@ class KMedoids(DistanceModel):
             frame = schema.align(X, "KMedoids")
             warn_of_unseen(frame, schema, schema.codes(frame))
             return frame
-        frame = as_frame(X)
+        frame = as_distances(X)
         if frame.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {frame.shape[1]} features, but KMedoids is expecting {self.n_features_in_} features "
@@ -187,9 +170,9 @@ class KMedoids(DistanceModel):
     def _nearest(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Each row's nearest medoid, as a position in `_medoids`, and the distance to it."""
 
-        def nearest(rows: slice, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def nearest(index: pd.Index, rows: slice, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             is_unknown = np.isnan(distances)
-            lost = frame.index[rows][is_unknown.all(axis=1)].tolist()
+            lost = index[rows][is_unknown.all(axis=1)].tolist()
             if lost:
                 raise ValueError(
                     f"row {lost[0]!r} has no distance to any medoid, because no column has a value in both; "
@@ -198,9 +181,13 @@ class KMedoids(DistanceModel):
             distances[is_unknown] = np.inf
             return first_lowest(distances), distances.min(axis=1)
 
-        if isinstance(self._measure, Precomputed):
-            pairs = self._measure.among(frame, np.arange(len(frame)), self._medoids)
-        else:
-            pairs = self._measure.pairs(frame, self._medoids)
-        labels, distances = zip(*pairs.scan(nearest), strict=True)
+        found = []
+        for block in blocks(len(frame), CODED_ROWS):
+            part = frame.iloc[block]
+            if isinstance(self._measure, Precomputed):
+                pairs = self._measure.among(part, np.arange(len(part)), self._medoids)
+            else:
+                pairs = self._measure.pairs(part, self._medoids)
+            found += pairs.scan(partial(nearest, part.index))
+        labels, distances = zip(*found, strict=True)
         return np.concatenate(labels), np.concatenate(distances)

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import aslinearoperator, eigsh
 
 from .._core.numbering import largest_first
-from .._table import as_frame, check_count, make_rng
+from .._table import check_count, make_rng
 from ..distances._measures import Measure
 from ..distances._pairs import Pairs, check_pair_count
 from ..distances._precomputed import Precomputed
@@ -84,7 +84,7 @@ class SpectralClustering(DistanceModel):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of X; `y` is ignored."""
         rng = make_rng(self.random_state)
-        frame = as_frame(X)
+        frame = self._as_frame(X)
         k = self._check_sizes(len(frame))
         measure = self._learn_measure(frame, None)
         rows, node_of_row = _distinct_rows(frame, measure, rng)

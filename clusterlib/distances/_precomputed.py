@@ -1,10 +1,16 @@
 """Distances that the user has worked out: a row for each row, and a column for each fitted row."""
 
+from math import isqrt
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.spatial.distance import squareform
 
 from .._core.threads import blocks
-from ._pairs import BLOCK_CELLS, Pairs
+from .._table import as_frame
+from ._pairs import BLOCK_CELLS, Pairs, check_pair_count
 
 ROUNDING = 1e-6  # of the largest distance; that of a matrix which was once float32
 
@@ -21,6 +27,35 @@ class Precomputed:
             return matrix[np.ix_(rows[a], columns[b])].astype(float, copy=False)
 
         return Pairs(len(rows), len(columns), others is None, look_up)
+
+
+def as_table_or_distances(X: Any, metric: str) -> pd.DataFrame:
+    return as_distances(X) if metric == "precomputed" else as_frame(X)
+
+
+def as_distances(X: Any) -> pd.DataFrame:
+    """A matrix of distances as it is, and condensed ones, as from scipy's `pdist`, as a square.
+
+    >>> as_distances([1, 2, 3]).to_numpy().tolist()
+    [[0.0, 1.0, 2.0], [1.0, 0.0, 3.0], [2.0, 3.0, 0.0]]
+    """
+    if sparse.issparse(X):
+        raise ValueError(
+            "sparse distances are not supported, since an absent pair could be at 0 or far apart; "
+            "give the distance of every pair, as a square matrix or condensed, as from scipy's pdist"
+        )
+    is_flat = np.isscalar(X[0]) if isinstance(X, list | tuple) and X else getattr(X, "ndim", 2) == 1
+    if not is_flat:
+        return as_frame(X)
+    n_rows = (1 + isqrt(1 + 8 * len(X))) // 2
+    if n_rows * (n_rows - 1) // 2 != len(X):
+        raise ValueError(
+            f"condensed distances of n rows number n (n - 1) / 2, and {len(X):,} is no such number; "
+            "give each pair once, as scipy's pdist does, or a square matrix"
+        )
+    check_pair_count(n_rows, n_rows, "a square of these distances", "take a sample of the rows")
+    condensed = _as_matrix(as_frame({"distance": X}))[:, 0]
+    return pd.DataFrame(squareform(condensed, checks=False), copy=False)
 
 
 def check_square(frame: pd.DataFrame) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .._table import Space, as_frame, check_count, make_rng
 from ..distances._measures import Measure, learn_measure
 from ..distances._pairs import MAX_SCANNED_ROWS, check_pair_count
+from ..distances._precomputed import as_table_or_distances
 from ._labels import NOISE, code_clusters
 
 
@@ -97,7 +98,7 @@ def silhouette(
     >>> round(silhouette([["a", 0], ["a", 1], ["b", 10], ["b", 11]], [0, 0, 1, 1]), 5)
     0.95235
     """
-    frame = as_frame(X)
+    frame = as_table_or_distances(X, metric)
     codes, _ = code_clusters(labels, beside=frame)
     chosen = sample_rows(np.flatnonzero(codes != NOISE), sample_size, random_state)
     measure = learn_measure(frame, types, feature_weights, metric=metric)
@@ -114,7 +115,7 @@ def silhouette_samples(
     >>> silhouette_samples([[0], [1], [4], [9]], [0, 0, 1, -1]).round(2)
     array([0.75, 0.67, 0.  ,  nan])
     """
-    frame = as_frame(X)
+    frame = as_table_or_distances(X, metric)
     codes, _ = code_clusters(labels, beside=frame)
     scores, chosen = np.full(len(frame), np.nan), np.flatnonzero(codes != NOISE)
     measure = learn_measure(frame, types, feature_weights, metric=metric)

@@ -12,7 +12,7 @@ from .._core.lloyd import TooFewRows
 from .._table import as_frame, check_count, make_rng
 from ._external import contingency_table
 from ._labels import NOISE, code_clusters
-from ._yardsticks import Yardsticks
+from ._scorer import Scorer
 
 
 def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 0) -> pd.Series:
@@ -68,7 +68,7 @@ def compare(
     sample_size: int | None = 5000,
     random_state: Any = 0,
 ) -> pd.DataFrame:
-    """Fit several models on one table, and score them all by the same yardsticks.
+    """Fit several models on one table, and score them all by the same scorer.
 
     The models' own costs are left out on purpose: those of different distances cannot be compared.
 
@@ -78,7 +78,7 @@ def compare(
     X : table of shape (n_rows, n_columns)
     truth : array-like of shape (n_rows,), optional
     types, feature_weights : dict, optional
-        For the yardsticks. Each model keeps its own.
+        For the scorer. Each model keeps its own.
     sample_size : int or None
         Most rows for the silhouette.
     random_state : int, numpy generator or None
@@ -108,8 +108,8 @@ def compare(
     if not isinstance(models, Mapping | list | tuple) or not models:
         raise ValueError(f"models must be a list of estimators, or a dict of them by name, not {models!r}")
     named = list(models.items()) if isinstance(models, Mapping) else list(map(_named, models))
-    yardsticks = Yardsticks(frame, truth, types, feature_weights, sample_size, rng)
-    scores = [yardsticks.score(seeded(model, rng).fit_predict(frame)) for _, model in named]
+    scorer = Scorer(frame, truth, types, feature_weights, sample_size, rng)
+    scores = [scorer.score(seeded(model, rng).fit_predict(frame)) for _, model in named]
     names = pd.Index([name for name, _ in named], name="model", tupleize_cols=False)
     return pd.DataFrame(scores, index=names)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._table import as_frame, make_rng
 from .._table.options import suggest
 from ._models import seeded
-from ._yardsticks import Yardsticks
+from ._scorer import Scorer
 
 
 def sweep(
@@ -36,7 +36,7 @@ def sweep(
     X : table of shape (n_rows, n_columns)
     truth : array-like of shape (n_rows,), optional
     types, feature_weights : dict, optional
-        For the yardsticks, as in `compare`. The default is the model's own.
+        For the scorer, as in `compare`. The default is the model's own.
     sample_size : int or None
         Most rows for the silhouette.
     random_state : int, numpy generator or None
@@ -70,12 +70,12 @@ def sweep(
         types = own.get("types")
     if feature_weights is None:
         feature_weights = own.get("feature_weights")
-    yardsticks = Yardsticks(frame, truth, types, feature_weights, sample_size, rng)
+    scorer = Scorer(frame, truth, types, feature_weights, sample_size, rng)
 
     rows = []
     for setting in settings:
         fitted = seeded(model, rng).set_params(**setting)
-        scores = yardsticks.score(fitted.fit_predict(frame))
+        scores = scorer.score(fitted.fit_predict(frame))
         row = {**setting, "cost": getattr(fitted, "inertia_", np.nan)}
         if hasattr(fitted, "bic"):
             row["bic"] = fitted.bic(frame)

@@ -77,6 +77,6 @@ def test_a_sampled_search_comes_near_the_full_one(monkeypatch):
     distances = cl.Gower().fit(table).pairwise(table.iloc[sampled.medoid_indices_], table)
     assert sampled.inertia_ == pytest.approx(distances.min(axis=0).sum())
 
-    monkeypatch.setattr(_medoids, "MAX_ROWS", 1000)
+    monkeypatch.setattr(_medoids, "MATRIX_ROWS", 1000)
     monkeypatch.setattr(_medoids, "SAMPLE_ROWS", 300)
     assert cl.KMedoids(4).fit(table).labels_.tolist() == sampled.labels_.tolist()

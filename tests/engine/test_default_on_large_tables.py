@@ -10,10 +10,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from clusterlib import KMeans, KModes, KPrototypes, encode, load_dataset, make_mixed
-from clusterlib._core import shortcut
+from clusterlib._core import subsample
+from clusterlib._core.breathing import breathing_kmeans
 from clusterlib._core.geometry import Geometry
-from clusterlib._core.lloyd import InMemory, lloyd
-from clusterlib._core.polish import breathe, coast
+from clusterlib._core.lloyd import InMemory, lloyd, lloyd_with_momentum
 from clusterlib._core.rows import Rows
 
 MODELS = [KMeans, KModes, KPrototypes]
@@ -109,16 +109,18 @@ def test_breathing_frees_centres_that_share_a_group():
     means[:3] = means[3:6] + 0.5
     [stuck] = lloyd(InMemory(rows), means[None], 300)
     assert adjusted_rand_score(groups, stuck.labels) < 0.97
-    found = breathe(rows, stuck, np.random.default_rng(0), lambda *_: None)
+    found = breathing_kmeans(rows, stuck, np.random.default_rng(0), lambda *_: None)
     assert adjusted_rand_score(groups, found.labels) == 1
 
 
-def test_coasting_ends_sooner_and_lower_than_lloyd_on_noise():
+def test_momentum_ends_sooner_and_lower_than_lloyd_on_noise():
     numbers = np.random.default_rng(0).normal(size=(20_000, 10))
     rows = as_rows(numbers)
     [plain] = lloyd(InMemory(rows), numbers[None, :30].copy(), 1000)
     steps = []
-    found = coast(lambda: InMemory(rows), numbers[:30], 1000, lambda step, _: steps.append(step))
+    found = lloyd_with_momentum(
+        lambda: InMemory(rows), numbers[:30], 1000, lambda step, _: steps.append(step)
+    )
     assert found.converged
     assert found.cost < plain.cost
     assert len(steps) + found.n_iter < plain.n_iter
@@ -133,8 +135,8 @@ def test_any_sampled_search_ends_in_a_true_clustering(Model, k, seed, missing, w
     table = table.mask(rng.random(table.shape) < missing)
     weights = rng.lognormal(0, 2, len(table)) if weighted else None
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shortcut, "SEARCHED_ROWS", 30)
-        patch.setattr(shortcut, "ROWS_PER_CENTRE", 2)
+        patch.setattr(subsample, "SEARCHED_ROWS", 30)
+        patch.setattr(subsample, "ROWS_PER_CENTRE", 2)
         model = Model(k, random_state=seed).fit(table, sample_weight=weights)
     assert len(set(model.labels_)) == k
     np.testing.assert_array_equal(model.predict(table), model.labels_)

@@ -24,7 +24,7 @@ AGAINST_CLASSES = {
 }
 
 
-class Yardsticks:
+class Scorer:
     def __init__(
         self,
         frame: pd.DataFrame,

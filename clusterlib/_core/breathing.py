@@ -1,13 +1,11 @@
-"""Two ways to a lower cost that keep to one run at a time, and so suit many rows or many centres."""
+"""Breathing k-means (Fritzke, 2020), which keeps to one run at a time, and so suits many rows or centres."""
 
-from collections.abc import Callable
 from math import ceil
 
 import numpy as np
 
 from .costs import Costs
-from .geometry import cluster_weights
-from .lloyd import InMemory, Run, Table, Tick, lloyd, lowest
+from .lloyd import InMemory, Progress, Run, lloyd, lowest
 from .refine import TRIAL_STEPS, two_nearest
 from .rows import Rows
 from .seeding import draw
@@ -19,44 +17,17 @@ DRAWS = 32  # rows that are weighed as newcomers, for each breath
 LEAST_GAIN = 1e-4  # of the cost; a breath that gains less has failed
 
 
-def coast(open_table: Callable[[], Table], start: np.ndarray, max_iter: int, tick: Tick) -> Run:
-    """Run from `start` to the end, but assign the rows as if each mean had repeated its last move.
-
-    Where groups blend, Lloyd's means creep one way for hundreds of steps. This momentum gets them there
-    sooner, and carries them over small bumps on the way. Unlike Lloyd's steps, it may raise the cost.
-    """
-    table = open_table()
-    p = table.geometry.p
-    only_run = np.arange(1)
-    centres = ahead = start[None]
-    totals = None
-    for step in range(1, max_iter):
-        tick(step, 0)
-        totals = table.step(only_run, ahead, totals)
-        if not cluster_weights(totals).all():  # which is for `lloyd` to repair
-            break
-        last = centres
-        centres = table.geometry.centres(totals)
-        if (centres == last).all():
-            break
-        ahead = centres.copy()
-        if step > 1:  # the first move only makes up for where `start` came from
-            ahead[..., :p] += centres[..., :p] - last[..., :p]
-    [run] = lloyd(table, centres.copy(), max_iter, totals=totals)
-    return run
-
-
-def breathe(rows: Rows, run: Run, rng: np.random.Generator, tick: Tick) -> Run:
+def breathing_kmeans(rows: Rows, run: Run, rng: np.random.Generator, progress: Progress) -> Run:
     """Add centres where the cost is high, then drop as many that are least missed, while that gains.
 
-    The idea is that of Fritzke's breathing k-means (2020). The result may not have converged.
+    The result may not have converged.
     """
     k = len(run.centres)
     n_newcomers = min(ceil(k / CENTRES_PER_NEWCOMER), MOST_NEWCOMERS)
     for number in range(1, MAX_BREATHS + 1):
         if n_newcomers == 0 or run.cost == 0:
             break
-        tick(number, 0)
+        progress(number, 0)
         more = np.concatenate([run.centres, _newcomers(rows, run, n_newcomers, rng)])
         [wider] = lloyd(InMemory(rows), more[None], TRIAL_STEPS)
         [found] = lloyd(InMemory(rows), _most_needed(rows, wider, k)[None], TRIAL_STEPS)
@@ -71,7 +42,7 @@ def _newcomers(rows: Rows, run: Run, count: int, rng: np.random.Generator) -> np
     nearest = Costs(rows, run.centres).own(run.labels).astype(rows.dtype)
     odds = np.broadcast_to(rows.weighted(nearest), (DRAWS, rows.n))
     drawn = rows.as_centres(draw(odds, rng.random(DRAWS)))
-    costs = Costs(rows, drawn).rough()
+    costs = Costs(rows, drawn).approximate()
     chosen: list[int] = []
     for _ in range(count):
         np.minimum(costs, nearest, out=costs)

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from .lloyd import InMemory, Run, TooFewRows, lloyd, lowest
-from .polish import breathe, coast
+from .breathing import breathing_kmeans
+from .lloyd import InMemory, Run, TooFewRows, lloyd, lloyd_with_momentum, lowest
 from .rows import Rows
 from .search import RESTARTS, History, Search
+from .seeding import cao
 from .threads import blocks
 from .totals import tally
 
@@ -29,7 +30,7 @@ def search_a_sample(search: Search, init: str) -> tuple[Run, History] | None:
     try:
         restarts = list(small.restarts(init, RESTARTS))
         refined = small.refine(lowest(restarts), with_cao=True)
-        best, costs = _judge(search, rows, [*restarts, refined])
+        best, costs = _evaluate(search, rows, [*restarts, refined])
         best = _settle(search, best)
     except TooFewRows:  # a sample may lack the rare rows
         return None
@@ -60,28 +61,30 @@ def _fold_rare_levels(rows: Rows, n_own: int) -> Rows:
     return Rows(geometry, rows.numbers, codes)
 
 
-def _judge(search: Search, rows: Rows, runs: list[Run]) -> tuple[Run, list[float]]:
+def _evaluate(search: Search, rows: Rows, runs: list[Run]) -> tuple[Run, list[float]]:
     """Assign the whole table to each run's centres: the cheapest result, and every cost."""
     leaders: list[Run] = []  # only the best so far is kept, as a centre can be long
     costs = []
     for part in blocks(len(runs), search.batch):
         labels = np.array([run.labels for run in runs[part]])
         centres = rows.geometry.centres(tally(rows, labels, search.k))
-        judged = lloyd(search.open_table(), centres, max_iter=1)
-        leaders = [lowest([*leaders, *judged])]
-        costs += [run.cost for run in judged]
+        evaluated = lloyd(search.open_table(), centres, max_iter=1)
+        leaders = [lowest([*leaders, *evaluated])]
+        costs += [run.cost for run in evaluated]
     return leaders[0], costs
 
 
 def _settle(search: Search, start: Run) -> Run:
-    """Run on to the end, and mend what the sample got wrong, such as a small, far group that it lacked."""
+    """Run on to the end, and mend what the sample got wrong. No restart is cheaper than the result."""
     rows = search.sample
     max_iter = search.max_iter
-    tick = search.stage("settling, step")
-    run = coast(partial(InMemory, rows), start.centres, max_iter, tick)
-    run = breathe(rows, run, search.rng, search.stage("breathing, round"))
+    run = lloyd_with_momentum(
+        partial(InMemory, rows), start.centres, max_iter, search.stage("settling, step")
+    )
+    if not rows.geometry.p:
+        # Among categories many optima are nearly equal, and a sample cannot rank them. Runs are short there.
+        run = lowest([run, *lloyd(InMemory(rows), cao(rows, search.k), max_iter)])
+    run = breathing_kmeans(rows, run, search.rng, search.stage("breathing, round"))
     if not run.converged or rows.n < search.n_rows:
-        run = coast(search.open_table, run.centres, max_iter, tick)
-    if lowest([run, start]) is start:  # so that no restart is cheaper than the result
-        [run] = lloyd(search.open_table(), start.centres[None].copy(), max_iter, tick)
-    return run
+        return search.settle(run.centres, no_worse_than=start)
+    return search.at_least_as_good(run, start)
