@@ -6,13 +6,14 @@ therefore ends by trying the best of its costly rows in place of the centre that
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from .threads import blocks
 
 SAMPLED_ROWS = 1024  # by which a candidate's gain is estimated
-CANDIDATES = 256  # the first of those rows
+CANDIDATE_SHARE = 1 / 4  # of those rows, from the first
 RANKED_ROWS = 2**18  # at a time, which bounds the priorities that are held
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # the fractional parts of its multiples spread evenly from 0 to 1
 
@@ -52,7 +53,7 @@ class CostlyRows:
 
     @property
     def candidates(self) -> np.ndarray:
-        return self.positions[:CANDIDATES]
+        return self.positions[: ceil(CANDIDATE_SHARE * len(self.positions))]
 
     def best_candidates(self, to_candidates: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The `count` candidates that would save most cost in the whole table, each beside those before it.

@@ -11,6 +11,7 @@ from .lloyd import InMemory, Progress, Run, lowest
 from .rows import Rows
 from .seeding import draw
 from .threads import blocks
+from .tiny import is_tiny
 from .totals import tally
 
 SWAPS = 16  # in a round
@@ -18,7 +19,6 @@ DRAWS_PER_SWAP = 2  # rows that are weighed for each swap that is tried
 TRIAL_STEPS = 5  # most swaps have shown their worth by then
 PATIENCE = 5  # rounds without a gain
 MAX_ROUNDS = 18  # bounds the time where gains keep coming
-TINY_COSTS = 2**11  # rows x clusters; with so few, a step takes about as long for one run as for dozens
 WEIGHED_COSTS = 2**16  # of drawn rows, at a time, so that they stay in the cache
 COMPARED_CENTRES = 32  # at a time, which bounds the costs that are held
 
@@ -29,9 +29,7 @@ def refine(
     """The best run that swaps lead to, or `run` itself. At most `batch` runs are made at a time."""
     k = len(run.centres)
     # Idle rounds all start from the same run, so a tiny table saves time by making one round of them.
-    is_tiny = rows.n * k <= TINY_COSTS
-    n_swaps = SWAPS * PATIENCE if is_tiny else SWAPS
-    patience = 1 if is_tiny else PATIENCE
+    n_swaps, patience = (SWAPS * PATIENCE, 1) if is_tiny(rows, k) else (SWAPS, PATIENCE)
     idle_rounds = 0
     for number in range(1, MAX_ROUNDS + 1):
         if idle_rounds == patience or run.cost == 0:

@@ -2,27 +2,28 @@
 
 import numpy as np
 
-from .costly import CANDIDATES, CostlyRows
 from .costs import Costs
 from .geometry import Geometry
-from .lloyd import Run
-from .rows import Rows
+from .lloyd import Run, Table
 from .threads import blocks, multiply
 
 PROMISING = 1 / 3  # of the cost of a merge, which Lloyd's steps may win back the rest of
 BLOCK_CELLS = 2**20  # of centres, or of pairs of them, at a time
 
 
-def relocated(run: Run, costly: CostlyRows, rows: Rows) -> np.ndarray | None:
+def relocated(table: Table, run: Run) -> np.ndarray | None:
     """The run's centres with the two closest merged, and one on a costly row. None if that cannot pay.
 
-    `rows` are those of `costly`.
+    `table` has just finished the run.
     """
-    geometry = rows.geometry
+    geometry = table.geometry
     kept, freed, loss = _cheapest_merge(geometry, run)
+    if run.cost <= PROMISING * loss:  # no centre can gain more than the whole cost
+        return None
+    costly, rows = table.costly_rows()
     to_candidates = [
         Costs(rows, rows.as_centres(np.arange(part.start, part.stop))).approximate()
-        for part in blocks(min(rows.n, CANDIDATES), BLOCK_CELLS // geometry.width)
+        for part in blocks(len(costly.candidates), BLOCK_CELLS // geometry.width)
     ]
     [candidate], [gain] = costly.best_candidates(np.concatenate(to_candidates), 1)
     if gain <= PROMISING * loss:

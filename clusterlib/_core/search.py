@@ -5,14 +5,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .lloyd import InMemory, Progress, Run, Table, TooFewRows, lloyd, lloyd_with_momentum, lowest
+from .lloyd import (
+    SAME_OPTIMUM,
+    InMemory,
+    Progress,
+    Run,
+    Table,
+    TooFewRows,
+    lloyd,
+    lloyd_with_momentum,
+    lowest,
+)
 from .refine import TRIAL_STEPS, refine
 from .relocate import relocated
 from .rows import Rows
 from .seeding import at_random, cao, plus_plus
 from .threads import blocks
+from .tiny import is_tiny, table_type
 
 RESTARTS = 10  # by default
+AGREEING = 4  # of those; where so many end at the lowest cost, swaps rarely gain, and then little
 BATCH_CELLS = 2**22  # restarts x clusters x length of a centre
 BATCH_LABELS = 2**24  # restarts x rows
 FEWEST_RUNS = 10  # in a batch on a large table; their labels weigh less than a few of its columns
@@ -61,7 +73,13 @@ class Search:
             history.append((run.cost, run.n_iter, run.converged))
         return leaders[0], history
 
-    def refine(self, run: Run, *, with_cao: bool) -> Run:
+    def restarts_agree(self, history: History) -> bool:
+        """Whether swaps are not worth their time, which on a tiny table is most of a fit's."""
+        costs = np.array([cost for cost, _, _ in history])
+        n_lowest = np.count_nonzero(costs <= costs.min() * (1 + SAME_OPTIMUM))
+        return is_tiny(self.sample, self.k) and bool(n_lowest >= AGREEING)
+
+    def refine(self, run: Run, *, with_cao: bool, with_swaps: bool = True) -> Run:
         """A run of lower cost if one is found, or else `run`."""
         rows = self.sample
         max_iter = self.max_iter
@@ -72,8 +90,9 @@ class Search:
             if len(run.labels) != rows.n:
                 [found] = lloyd(InMemory(rows), run.centres[None].copy(), max_iter)
             if with_cao:
-                found = lowest([found, *lloyd(InMemory(rows), cao(rows, self.k), max_iter)])
-            found = refine(rows, found, self.rng, max_iter, self.batch, self.stage("refining, round"))
+                found = lowest([found, *lloyd(table_type(rows, self.k)(rows), cao(rows, self.k), max_iter)])
+            if with_swaps:
+                found = refine(rows, found, self.rng, max_iter, self.batch, self.stage("refining, round"))
             if rows.n < self.n_rows:
                 progress = self.stage("settling, step")
                 [found] = lloyd(self.open_table(), found.centres[None], max_iter, progress)
@@ -86,7 +105,7 @@ class Search:
         table = self.open_table()
         run = table.finish(run, self.max_iter)
         for _ in range(self.k - 1 if relocate else 0):
-            start = relocated(run, *table.costly_rows()) if run.cost > 0 else None
+            start = relocated(table, run)
             if start is None:
                 break
             table = self.open_table()

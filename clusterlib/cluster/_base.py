@@ -20,6 +20,7 @@ from .._core.rows import Rows
 from .._core.search import RESTARTS, SAMPLE_ROWS, History, Search, sample_positions
 from .._core.subsample import search_a_sample
 from .._core.threads import blocks, borrowed_cores
+from .._core.tiny import table_type
 from .._table import Column, Space, as_frame, check_choice, check_count, make_rng
 from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.frames import has_names, is_dask
@@ -132,7 +133,8 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
                 return found
         best, history = search.best_restart(init, self._n_restarts)
         if self.refine:
-            best = search.refine(best, with_cao=isinstance(init, str))
+            is_enough = self.n_init == "auto" and search.restarts_agree(history)
+            best = search.refine(best, with_cao=isinstance(init, str), with_swaps=not is_enough)
         return best, history
 
     @contextmanager
@@ -167,7 +169,8 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
                 weights = weights[weights > 0]
             space, rows = Space.learn_rows(frame, self._declare(frame), weights, **options)
             warn_of_misreading(frame, space.schema, self.types, numbers=self._uses_numbers)
-            open_table = partial(InMemory, rows)
+            # The plain algorithm keeps to one way of rounding, so that a seed's results never change.
+            open_table = partial(table_type(rows, k) if self.refine else InMemory, rows)
             n_rows = rows.n
             chosen = sample_positions(n_rows, rng)
             sample = rows if len(chosen) == n_rows else rows.take(chosen)
