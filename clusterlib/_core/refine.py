@@ -4,6 +4,8 @@ Lloyd's steps only nudge centres, so two of them can stay in one group while ano
 moves a centre any distance at once. Each round tries a batch of swaps, and keeps the best if it gains.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .costs import Costs
@@ -17,28 +19,45 @@ from .totals import tally
 SWAPS = 16  # in a round
 DRAWS_PER_SWAP = 2  # rows that are weighed for each swap that is tried
 TRIAL_STEPS = 5  # most swaps have shown their worth by then
-PATIENCE = 5  # rounds without a gain
-MAX_ROUNDS = 18  # bounds the time where gains keep coming
 WEIGHED_COSTS = 2**16  # of drawn rows, at a time, so that they stay in the cache
 COMPARED_CENTRES = 32  # at a time, which bounds the costs that are held
 
 
+@dataclass(frozen=True)
+class Effort:
+    """How long the swaps go on."""
+
+    patience: int  # rounds without a gain
+    max_rounds: int  # bounds the time where gains keep coming
+    last_chance: bool  # means can creep for long before they gain, so the last round's trials run to the end
+
+
+THOROUGH = Effort(patience=5, max_rounds=18, last_chance=True)
+QUICK = Effort(patience=3, max_rounds=14, last_chance=False)  # for a sample, whose small gains are chance
+NO_SWAPS = Effort(patience=0, max_rounds=0, last_chance=False)
+
+
 def refine(
-    rows: Rows, run: Run, rng: np.random.Generator, max_iter: int, batch: int, progress: Progress
+    rows: Rows,
+    run: Run,
+    effort: Effort,
+    rng: np.random.Generator,
+    max_iter: int,
+    batch: int,
+    progress: Progress,
 ) -> Run:
     """The best run that swaps lead to, or `run` itself. At most `batch` runs are made at a time."""
     k = len(run.centres)
     # Idle rounds all start from the same run, so a tiny table saves time by making one round of them.
-    n_swaps, patience = (SWAPS * PATIENCE, 1) if is_tiny(rows, k) else (SWAPS, PATIENCE)
+    n_swaps, patience = (SWAPS * effort.patience, 1) if is_tiny(rows, k) else (SWAPS, effort.patience)
     idle_rounds = 0
-    for number in range(1, MAX_ROUNDS + 1):
+    for number in range(1, effort.max_rounds + 1):
         if idle_rounds == patience or run.cost == 0:
             break
         progress(number, 0)
         [totals] = tally(rows, run.labels[None], k)
         starts = _swaps(rows, run, min(n_swaps, batch), rng)
-        # Means can creep for many steps before they gain, so the last round's trials run to their end.
-        is_last_chance = idle_rounds == patience - 1
+        is_last_chance = effort.last_chance and idle_rounds == patience - 1
         steps = max_iter if is_last_chance else min(TRIAL_STEPS, max_iter)
         best = lowest([run, *InMemory(rows).resume(run.labels, totals, starts, steps)])
         if best is run:

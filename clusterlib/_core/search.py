@@ -16,7 +16,7 @@ from .lloyd import (
     lloyd_with_momentum,
     lowest,
 )
-from .refine import TRIAL_STEPS, refine
+from .refine import THOROUGH, TRIAL_STEPS, Effort, refine
 from .relocate import relocated
 from .rows import Rows
 from .seeding import at_random, cao, plus_plus
@@ -79,7 +79,7 @@ class Search:
         n_lowest = np.count_nonzero(costs <= costs.min() * (1 + SAME_OPTIMUM))
         return is_tiny(self.sample, self.k) and bool(n_lowest >= AGREEING)
 
-    def refine(self, run: Run, *, with_cao: bool, with_swaps: bool = True) -> Run:
+    def refine(self, run: Run, *, with_cao: bool, effort: Effort = THOROUGH) -> Run:
         """A run of lower cost if one is found, or else `run`."""
         rows = self.sample
         max_iter = self.max_iter
@@ -91,8 +91,7 @@ class Search:
                 [found] = lloyd(InMemory(rows), run.centres[None].copy(), max_iter)
             if with_cao:
                 found = lowest([found, *lloyd(table_type(rows, self.k)(rows), cao(rows, self.k), max_iter)])
-            if with_swaps:
-                found = refine(rows, found, self.rng, max_iter, self.batch, self.stage("refining, round"))
+            found = refine(rows, found, effort, self.rng, max_iter, self.batch, self.stage("refining, round"))
             if rows.n < self.n_rows:
                 progress = self.stage("settling, step")
                 [found] = lloyd(self.open_table(), found.centres[None], max_iter, progress)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .breathing import breathing_kmeans
 from .lloyd import InMemory, Run, TooFewRows, lloyd, lloyd_with_momentum, lowest
+from .refine import QUICK
 from .rows import Rows
 from .search import RESTARTS, History, Search
 from .seeding import cao
@@ -29,7 +30,7 @@ def search_a_sample(search: Search, init: str) -> tuple[Run, History] | None:
     small = replace(search, open_table=partial(InMemory, narrow), sample=narrow, n_rows=size)
     try:
         restarts = list(small.restarts(init, RESTARTS))
-        refined = small.refine(lowest(restarts), with_cao=True)
+        refined = small.refine(lowest(restarts), with_cao=True, effort=QUICK)
         best, costs = _evaluate(search, rows, [*restarts, refined])
         best = _settle(search, best)
     except TooFewRows:  # a sample may lack the rare rows

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from .._core.costs import Costs
 from .._core.lloyd import InMemory, Run, Table
 from .._core.numbering import largest_first
+from .._core.refine import NO_SWAPS, THOROUGH
 from .._core.rows import Rows
 from .._core.search import RESTARTS, SAMPLE_ROWS, History, Search, sample_positions
 from .._core.subsample import search_a_sample
@@ -134,7 +135,9 @@ class CentreModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableCluste
         best, history = search.best_restart(init, self._n_restarts)
         if self.refine:
             is_enough = self.n_init == "auto" and search.restarts_agree(history)
-            best = search.refine(best, with_cao=isinstance(init, str), with_swaps=not is_enough)
+            best = search.refine(
+                best, with_cao=isinstance(init, str), effort=NO_SWAPS if is_enough else THOROUGH
+            )
         return best, history
 
     @contextmanager
