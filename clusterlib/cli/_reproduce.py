@@ -9,12 +9,14 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-PAPER = ["10", "11", "12", "13", "14"]
+PAPER = ["10", "11", "12", "13", "14", "15"]
 BEYOND = ["31", "32"]
 VERDICTS = "14"
 SIMULATION = "32"
 # A notebook's own defaults are a quick look. These are the full protocol.
-FULL_PROTOCOL = {"textbook_runs": None, "repeats": 5, "other_seeds": 4, "rerun": "all"}
+FULL_PROTOCOL = {"repeats": 5, "other_seeds": 4, "rerun": "all"}
+TIMED_RUNS = 50  # of the slow textbook code, for each setting
+FULL_PROTOCOL_OF = {"15": {"max_rows": None, "gammas": [tenths / 10 for tenths in range(1, 11)]}}
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -26,7 +28,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         "DIR/sweep keeps a copy of both for each choice of seed, runs and gammas.",
     )
     add = reproduce.add_argument
-    add("numbers", metavar="NUMBER", nargs="*", help="which notebooks (default: the paper's, 10 to 14)")
+    add("numbers", metavar="NUMBER", nargs="*", help="which notebooks (default: the paper's, 10 to 15)")
     add(
         "--source",
         metavar="bundled|uci|FOLDER",
@@ -82,19 +84,23 @@ def _reproduce(arguments: argparse.Namespace) -> None:
     if arguments.source is not None:
         asked["source"] = _checked_source(arguments.source)
     out = arguments.out.expanduser().resolve()
-    offered = {**FULL_PROTOCOL, **asked, "output": str(out)}
+    common = {"textbook_runs": min(asked.get("runs", TIMED_RUNS), TIMED_RUNS), "output": str(out)}
+    parameters = {}
+    for notebook, names in notebooks.items():
+        offered = FULL_PROTOCOL | FULL_PROTOCOL_OF.get(notebook.name[:2], {}) | asked | common
+        parameters[notebook] = {name: value for name, value in offered.items() if name in names}
+        _check_output(notebook, parameters[notebook], out)
     executed = out / "executed"
     executed.mkdir(parents=True, exist_ok=True)
     sources = {}
-    for position, (notebook, names) in enumerate(notebooks.items(), start=1):
+    for position, (notebook, own) in enumerate(parameters.items(), start=1):
         print(f"[{position}/{len(notebooks)}] {notebook.stem}", flush=True)
-        for name in sorted(asked.keys() - names):
+        for name in sorted(asked.keys() - own.keys()):
             print(f"      --{name} does not apply to this notebook")
         start = perf_counter()
-        parameters = {name: value for name, value in offered.items() if name in names}
-        run_notebook(notebook, parameters, cwd=executed, save_as=executed / notebook.name, progress=True)
-        sources[notebook.name[:2]] = _source_folder(notebook, parameters)
-        _keep_for_the_sweep(notebook, parameters, out)
+        run_notebook(notebook, own, cwd=executed, save_as=executed / notebook.name, progress=True)
+        sources[notebook.name[:2]] = _source_folder(notebook, own)
+        _keep_for_the_sweep(notebook, own, out)
         print(f"      done in {perf_counter() - start:.0f} s", flush=True)
     print(f"The executed notebooks are in {arguments.out / 'executed'}.")
     for source in dict.fromkeys(sources.values()):
@@ -121,25 +127,42 @@ def _source_folder(notebook: Path, parameters: dict[str, Any]) -> str:
     return "bundled" if parameters.get("source", "bundled") == "bundled" else "uci"
 
 
-def _keep_for_the_sweep(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
-    """Put the executed notebook beside the copy of its figures, if it left one."""
+def _sweep_folder(notebook: Path, parameters: dict[str, Any], out: Path) -> Path:
     import papermill
 
     from .._notebooks import _Verbatim
-    from .._output import whole_file
     from ..paper import sweep_name
 
     declared = papermill.inspect_notebook(_Verbatim(notebook))
     protocol: dict[str, Any] = {"runs": None}
     for name in declared.keys() & {"seed", "runs", "gammas"}:
         protocol[name] = parameters.get(name, ast.literal_eval(declared[name]["default"]))
-    folder = out / "sweep" / _source_folder(notebook, parameters) / sweep_name(**protocol)
+    return out / "sweep" / _source_folder(notebook, parameters) / sweep_name(**protocol)
+
+
+def _check_output(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
+    """Stop before the first notebook runs, if this one would replace a file of the user's."""
+    from .._output import check_replaceable
+    from ..paper import check_output
+
+    sweep = _sweep_folder(notebook, parameters, out)
+    check_replaceable(out / "executed" / notebook.name, sweep / notebook.name)
+    check_output(notebook.name[:2], out, _source_folder(notebook, parameters), sweep=sweep.name)
+
+
+def _keep_for_the_sweep(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
+    """Put the executed notebook beside the copy of its figures, if it left one."""
+    from .._output import whole_file
+
+    folder = _sweep_folder(notebook, parameters, out)
     if folder.is_dir():
         with whole_file(folder / notebook.name) as draft:
             shutil.copyfile(out / "executed" / notebook.name, draft)
 
 
 def _print_verdicts(path: Path) -> None:
+    from ..paper._claims import ON_TIME, ONE_MACHINE
+
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     for row in rows:
@@ -150,6 +173,10 @@ def _print_verdicts(path: Path) -> None:
         if row.get("originals"):
             verdict += f"; on UCI's originals: {row['originals']}"
         print(f"     {verdict}")
+        if row.get("depends_on"):
+            print(f"     On record, it depends on our choice of: {row['depends_on']} (notebook 15).")
+        if int(row["claim"]) in ON_TIME:
+            print(f"     {ONE_MACHINE}")
     if any(row.get("stand_ins") for row in rows):
         print(
             "A stand-in is no evidence about the paper: the verdicts on the originals are those that count."

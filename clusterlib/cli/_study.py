@@ -37,7 +37,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         usage="%(prog)s FILE --label COLUMN --out DIR [options]",
         description="Compare k-means with k-prototypes on a table whose classes are known, by running "
         "notebook 30. It goes, with its tables and figures, to a folder in DIR that is named after the "
-        "seed, the runs and the gammas, so that a sweep over those overwrites nothing.",
+        "seed, the runs and the gammas, so that a sweep over those overwrites nothing. Another table "
+        "or label gets a folder of its own.",
     )
     add = study.add_argument
     add("file", metavar="FILE", type=Path, help="a CSV, TSV, xlsx or Parquet table")
@@ -62,7 +63,7 @@ def _study(arguments: argparse.Namespace) -> None:
     out = arguments.out.expanduser()
     protocol = protocol_options(arguments)
     data, parameters = _checked_input(file, arguments)
-    folder = out / paper.sweep_name(**protocol)
+    folder, _ = paper.study_folder(data, out, paper.sweep_name(**protocol), file=file, sheet=arguments.sheet)
     parameters |= protocol | {"output": str(out.resolve())}
     notebook = find_notebook(NOTEBOOK)
     executed = (folder / notebook.name).resolve()

@@ -12,6 +12,7 @@ class Entry:
     header: str  # the features in the files' order, then the label
     numeric: str = ""
     fractional: str = ""  # the other numeric columns hold whole numbers
+    lacks_numbers: bool = False  # whether a numeric column holds a "?"
     label_first: bool = False  # in the original files
     unknown: str = "?"  # the category that UCI's server sends as a null
     served_as: dict[str, str] = field(default_factory=dict)  # the server's name of a column, and ours
@@ -55,6 +56,7 @@ CATALOGUE = {
         header="A1 A2 A3 A4 A5 A6 A7 A8 A9 A10 A11 A12 A13 A14 A15 A16",
         numeric="A2 A3 A8 A11 A14 A15",
         fractional="A2 A3 A8",
+        lacks_numbers=True,
     ),
     "mushroom": Entry(
         uci_id=73,

@@ -46,6 +46,15 @@ def load_dataset(name: str, source: str | os.PathLike[str] = "bundled") -> Datas
         raise ValueError(f"unknown data set {name!r}; choose from {', '.join(known)}")
     if name in MORE:
         return _one_more(name, source)
+    return _one_of_six(name, source, keep_nulls=False)
+
+
+def load_with_missing_numbers(name: str, source: str | os.PathLike[str]) -> Dataset:
+    """One of the paper's six, with the rows that it drops for a missing number."""
+    return _one_of_six(name, source, keep_nulls=True)
+
+
+def _one_of_six(name: str, source: str | os.PathLike[str], *, keep_nulls: bool) -> Dataset:
     entry = CATALOGUE[name]
     if source == "bundled":
         path = packaged("data") / f"{name}.csv.gz"
@@ -55,7 +64,7 @@ def load_dataset(name: str, source: str | os.PathLike[str] = "bundled") -> Datas
     else:
         text, origin = _original(name, entry, source)
         instead = "" if len(text) == entry.rows else f"{len(text):,} rows, where UCI's has {entry.rows:,}"
-    table = with_types(text, entry, origin)
+    table = with_types(text, entry, origin, keep_nulls=keep_nulls)
     if instead and source != "bundled":
         warnings.warn(f"{origin} is not the paper's table: it has {instead}", stacklevel=2)
     note = f"A stand-in for the paper's table: {instead}." if instead else "The paper's table, from UCI."

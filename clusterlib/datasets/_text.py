@@ -52,8 +52,11 @@ def read_original(folder: Path, file: str, entry: Entry) -> pd.DataFrame:
     return text.set_axis(names, axis=1)[entry.columns]
 
 
-def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
-    """Numbers as numbers and the rest as categories, less the rows with a null. The label is last."""
+def with_types(text: pd.DataFrame, entry: Entry, origin: str, *, keep_nulls: bool = False) -> pd.DataFrame:
+    """Numbers as numbers and the rest as categories, by default without the rows that have a null.
+
+    The label is last.
+    """
     numeric = entry.numeric.split()
     whole = [name for name in numeric if name not in entry.fractional.split()]
     for name, column in text.items():
@@ -64,8 +67,8 @@ def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
             if name in whole:  # or 2.143 from a spreadsheet would pass for 2143
                 _refuse(numbers % 1 != 0, column, origin, "it must be a whole number, with no separators")
     # "?" is a category, but it cannot be a number: there it is a null.
-    is_complete = text[numeric].ne("?").all(axis=1)
-    table = text[is_complete].reset_index(drop=True)
+    is_null = text.eq("?") & text.columns.isin(numeric)
+    table = text.mask(is_null) if keep_nulls else text[~is_null.any(axis=1)].reset_index(drop=True)
     if table.empty:
         raise ValueError(f"{origin} has no complete rows")
     label = table.columns[-1]
@@ -76,7 +79,7 @@ def with_types(text: pd.DataFrame, entry: Entry, origin: str) -> pd.DataFrame:
             f"{origin} should have {entry.classes} classes, but its labels include {classes[:6]}"
         )
     table = table.astype({name: float if name in numeric else "category" for name in table})
-    return table.astype(dict.fromkeys(whole, "int64"))
+    return table if keep_nulls else table.astype(dict.fromkeys(whole, "int64"))
 
 
 def _refuse(wrong: pd.Series, column: pd.Series, origin: str, rule: str) -> None:

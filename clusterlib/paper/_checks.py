@@ -37,7 +37,13 @@ class Check(NamedTuple):
     measured: str
     rule: str
     estimate: Estimate
-    outcome: str
+    least: float = -np.inf  # the range in which the claim puts the estimate
+    most: float = np.inf
+    provisos: tuple[str, ...] = ()  # the outcomes of the claim's side remarks
+
+    @property
+    def outcome(self) -> str:
+        return min([outcome(self.estimate, self.least, self.most), *self.provisos], key=OUTCOMES.index)
 
 
 def outcome(estimate: Estimate, least: float = -np.inf, most: float = np.inf) -> str:
@@ -54,15 +60,11 @@ def proviso(estimate: Estimate, least: float = -np.inf, most: float = np.inf) ->
     return HOLDS if least <= estimate.value <= most else outcome(estimate, least, most)
 
 
-def worst(*outcomes: str) -> str:
-    return min(outcomes, key=OUTCOMES.index)
-
-
 def slower(results: Results) -> Check:
     iterations, each = ratios_from(results.draws, results.timings)
     time = of_draws(iterations * each)
     measured = time.show(2, " times") + _if_timed_once(results.timings)
-    return Check(measured, "the ratio of times is from 2 to 3", time, outcome(time, 2, 3))
+    return Check(measured, "the ratio of times is from 2 to 3", time, least=2, most=3)
 
 
 def dimensions(results: Results) -> Check:
@@ -76,7 +78,8 @@ def dimensions(results: Results) -> Check:
         "the ratio for one iteration, over the ratio of iterations (or 1, if that is more), is above 1, "
         "provided that k-means needs at most a quarter more iterations",
         lead,
-        worst(outcome(lead, least=1 + STEP), proviso(iterations, most=MOST_EXTRA_ITERATIONS)),
+        least=1 + STEP,
+        provisos=(proviso(iterations, most=MOST_EXTRA_ITERATIONS),),
     )
 
 
@@ -98,10 +101,8 @@ def screened(results: Results) -> Check:
         f"{'kept' if gap.value <= SCREEN_POINTS else 'screened out'}, with a gap of {gap.show(1, ' points')}"
     )
     if results.name in SCREENED:
-        return Check(measured, "the deciding gap is at most 5 points", gap, outcome(gap, most=SCREEN_POINTS))
-    return Check(
-        measured, "the deciding gap is above 5 points", gap, outcome(gap, least=SCREEN_POINTS + STEP)
-    )
+        return Check(measured, "the deciding gap is at most 5 points", gap, most=SCREEN_POINTS)
+    return Check(measured, "the deciding gap is above 5 points", gap, least=SCREEN_POINTS + STEP)
 
 
 def same_best(results: Results) -> Check:
@@ -109,10 +110,8 @@ def same_best(results: Results) -> Check:
     apart = of_draws(np.abs(means - prototypes))
     measured = f"{means[0]:.1f}% against {prototypes[0]:.1f}%, {apart.show(1, ' points')} apart"
     if results.name == "voting":
-        return Check(measured, "the best accuracies are 1 to 3 points apart", apart, outcome(apart, 1, 3))
-    return Check(
-        measured, "the best accuracies are under 1 point apart", apart, outcome(apart, most=1 - STEP)
-    )
+        return Check(measured, "the best accuracies are 1 to 3 points apart", apart, least=1, most=3)
+    return Check(measured, "the best accuracies are under 1 point apart", apart, most=1 - STEP)
 
 
 def more_stable(results: Results) -> Check:
@@ -137,7 +136,8 @@ def more_stable(results: Results) -> Check:
         "above that of k-prototypes in any one, "
         f"provided that the shares of valid runs are within {VALID_MARGIN} points",
         lead,
-        worst(outcome(lead, least=CROWDING_LEAD), about_as_many),
+        least=CROWDING_LEAD,
+        provisos=(about_as_many,),
     )
 
 
@@ -146,16 +146,16 @@ def one_optimum(results: Results) -> Check:
     own_spread = of_draws(over_gammas(means.spread))
     below_best = of_draws(over_gammas(means.best - means.kept))
     spread = of_draws(over_gammas(prototypes.spread))
-    several = outcome(spread, least=STEP)
-    if several == FAILS and len(split(results.runs)[1]) < ENOUGH_RUNS:
-        several = UNCLEAR
+    if spread.high == 0 and len(split(results.runs)[1]) < ENOUGH_RUNS:
+        spread = spread._replace(high=np.nan)  # no tie was seen, but so few runs cannot rule one out
     return Check(
         f"accuracies span {own_spread.value:.1f} against {spread.show(2, ' points')}, "
         f"with k-means {below_best.value:.1f} below its best",
         "the accuracies of the lowest-cost runs of k-prototypes span more than 0 points, "
         "provided that those of k-means are all one, within 1 point of its best",
         spread,
-        worst(several, proviso(own_spread, most=0), proviso(below_best, most=TOP_POINTS)),
+        least=STEP,
+        provisos=(proviso(own_spread, most=0), proviso(below_best, most=TOP_POINTS)),
     )
 
 

@@ -22,7 +22,16 @@ CLAIMS = {
     6: "The lowest-cost runs of k-means are one clustering, with the best accuracy; "
     "those of k-prototypes can be several, with different accuracies.",
 }
-ON_TIME = (1, 2)  # their verdicts are about one program on one machine
+ESTIMATES = {
+    1: "ratio of times",
+    2: "ratio for one iteration, over that of iterations",
+    3: "gap, in points",
+    4: "points apart",
+    5: "lead, in points",
+    6: "span, in points",
+}
+ON_TIME = (1, 2)
+ONE_MACHINE = "A verdict on time is about one program on one machine."
 LARGE = ("adult", "bank")
 CHECKS = {
     1: (_checks.slower, LARGE),
@@ -49,8 +58,9 @@ def check_claims(runs: pd.DataFrame, timings: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         `claim`, `dataset`, what was `measured`, the `check` in words, whether it `holds`, its `outcome`
-        ("holds", "fails" or "unclear"), and the `estimate` with its interval from `low` to `high`. Of two
-        measured values, that of k-means comes first, and that of k-prototypes is the mean over the gammas.
+        ("holds", "fails" or "unclear"), the `estimate` with its interval from `low` to `high`, and the
+        claimed range from `least` to `most`. Of two measured values, that of k-means comes first, and that of
+        k-prototypes is the mean over the gammas.
 
     Examples
     --------
@@ -76,10 +86,10 @@ def run_checks(results: Mapping[str, Results]) -> pd.DataFrame:
     for claim, (check_on, names) in CHECKS.items():
         for name in names:
             check = check_on(results[name])
-            holds = check.outcome == HOLDS
-            rows.append((claim, name, check.measured, check.rule, holds, check.outcome, *check.estimate))
-    columns = ["claim", "dataset", "measured", "check", "holds", "outcome", "estimate", "low", "high"]
-    return pd.DataFrame(rows, columns=columns)
+            said = (claim, name, check.measured, check.rule, check.outcome == HOLDS, check.outcome)
+            rows.append((*said, *check.estimate, round(check.least, 6), round(check.most, 6)))
+    columns = ["claim", "dataset", "measured", "check", "holds", "outcome"]
+    return pd.DataFrame(rows, columns=[*columns, "estimate", "low", "high", "least", "most"])
 
 
 def _require(names: Sequence[str], table: pd.DataFrame, what: str) -> None:
@@ -110,6 +120,8 @@ def verdicts(checks: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:
         findings = [f"{title[row.dataset]}: {row.measured}" for row in own.itertuples()]
         source = provenance([data for data in datasets if data.name in set(own["dataset"])])
         measured = f"{'; '.join(findings)}. {own['holds'].sum()} of {len(own)} checks hold. {source}"
+        if claim in ON_TIME:
+            measured = f"{ONE_MACHINE} {measured}"
         rows.append((claim, CLAIMS[claim], measured, verdict_of(own)))
     return pd.DataFrame(rows, columns=["claim", "paper", "measured", "verdict"])
 

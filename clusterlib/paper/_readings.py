@@ -45,5 +45,4 @@ READINGS = (
     Reading("program", "distances by scipy's compiled loops", program="scipy"),
     Reading("program", "the estimators' engine", program="engine"),
 )
-# A reading flips a claim if it makes a check fail that did not, or makes a failing check hold. The claim then
-# depends on that choice. A check that only moves to or from "unclear" otherwise may do so by luck.
+# A reading flips a check if it makes it fail, or makes a failing one hold. Any other change may be luck.

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,18 +10,16 @@ from typing import Any
 
 import pandas as pd
 
-from .._output import whole_files
+from .._output import FORMULA, whole_files
+from .._ownership import FIGURE_DPI, SOURCES
 from ..datasets import Dataset
+from ._files import result_folders
+from ._intervals import DECIMALS
 from ._study import GAMMAS, check_gammas
 
-SOURCES = {
-    "bundled": "bundled tables",
-    "uci": "UCI's originals",
-    "own": "your own table",
-    "simulated": "made-up tables",
-}
 LISTED_GAMMAS = 5  # more would make a folder's name too long
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run a cell that starts so
+RUN_DIGITS = 12  # enough that costs which differ do not tie when they are read back
+SUMMARY_DIGITS = 6
 
 
 def titles(datasets: Sequence[Dataset]) -> dict[str, str]:
@@ -82,7 +81,7 @@ def save(
     run with other parameters leaves it alone.
 
     A table gains a column `source`, which marks the stand-ins, unless it is `verdicts`' table, which says so
-    in words.
+    in words. Numbers are rounded to 6 digits, and those of single runs to 12.
 
     Examples
     --------
@@ -94,11 +93,7 @@ def save(
     dataset,source
     soybean,bundled tables (stand-in)
     """
-    root = Path(output).expanduser()
-    source = _folder(datasets)
-    folders = [root / "figures" / source]
-    if sweep is not None:
-        folders.append(root / "sweep" / source / sweep)
+    folders = result_folders(output, _folder(datasets), sweep)
     paths = [folder / _file_name(name, result) for folder in folders]
     with whole_files(*paths) as (draft, *copies):
         _write(result, datasets, draft)
@@ -143,16 +138,19 @@ def _file_name(name: str, result: Any) -> str:
 
 def _write(result: Any, datasets: Sequence[Dataset], path: Path) -> None:
     if not isinstance(result, pd.DataFrame):
-        result.savefig(path, dpi=200)
+        result.savefig(path, dpi=FIGURE_DPI)
         return
-    # Single runs keep every digit, or costs that differ would tie when they are read back.
-    float_format = None if "run" in result else "%.6g"
+    # The last digits differ between processors, and would hide what a rerun really changed.
+    float_format = f"%.{RUN_DIGITS if 'run' in result else SUMMARY_DIGITS}g"
     table = _with_source(result, datasets).map(_as_plain_text).rename(columns=_as_plain_text)
+    if "run" not in result:
+        floats = table.select_dtypes("float")
+        table[floats.columns] = floats.round(DECIMALS) + 0.0  # 1e-17 is 0, and -0 is too
     table.to_csv(path, index=False, float_format=float_format, lineterminator="\n")
 
 
 def _as_plain_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and re.fullmatch(FORMULA, cell) else cell
 
 
 def _with_source(table: pd.DataFrame, datasets: Sequence[Dataset]) -> pd.DataFrame:

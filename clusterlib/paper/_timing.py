@@ -2,29 +2,21 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._table import Schema, check_count, encode, make_rng
+from .._table import Schema, check_count, make_rng
 from ..datasets import Dataset
 from . import textbook
 from ._models import missing_as_a_level, reseeded
-from ._study import GAMMAS, KMEANS, SEEDS, other_models, settings
+from ._programs import Problem, textbook_problem
+from ._study import GAMMAS, SEEDS, check_gammas, other_models, settings
 
 REPORTED_RUNS = 100  # the paper gives the time of this many
 COLUMNS = ["dataset", "algorithm", "gamma", "code", "runs", "n_iter", "seconds", "repeat", "rows"]
-
-
-class Problem(NamedTuple):
-    """What the textbook's loop works on."""
-
-    X: np.ndarray
-    cost: Any
-    centre_of: Any
 
 
 def time_study(
@@ -89,6 +81,42 @@ def time_study(
             model = reseeded(model, int(rng.integers(SEEDS)))
             timed = _time_engine(missing_as_a_level(dataset).features, model, 1)
             rows.append({"algorithm": algorithm, "repeat": repeat} | timed)
+    return _for_100_runs(rows, dataset)
+
+
+def timed_gammas(gammas: Iterable[float]) -> list[float]:
+    """Every third gamma: those at which the notebooks time the slow textbook code.
+
+    >>> timed_gammas(GAMMAS), timed_gammas(0.5)
+    ([0.2, 0.5, 0.8], [0.5])
+    """
+    gammas = check_gammas(gammas)
+    return gammas[1::3] or gammas
+
+
+def time_program(
+    dataset: Dataset,
+    program: str,
+    *,
+    n_runs: int,
+    gammas: Iterable[float],
+    random_state: Any,
+    textbook_runs: int,
+    repeats: int,
+) -> pd.DataFrame:
+    """`time_study` for one of `_programs.PROGRAMS` alone, on a table that lacks no number."""
+    rng = make_rng(random_state)
+    plan = settings(dataset, n_runs, gammas, rng)
+    rows = []
+    for repeat in range(repeats):
+        for algorithm, model in plan:
+            problem = textbook_problem(dataset.features, algorithm, model.gamma, dataset.types, program)
+            timed = _time_textbook(problem, model, max(textbook_runs // repeats, 1), rng)
+            rows.append({"algorithm": algorithm, "gamma": model.gamma, "repeat": repeat} | timed)
+    return _for_100_runs(rows, dataset)
+
+
+def _for_100_runs(rows: list[dict[str, Any]], dataset: Dataset) -> pd.DataFrame:
     table = pd.DataFrame(rows).assign(dataset=dataset.name)
     table["seconds"] *= REPORTED_RUNS / table["runs"]
     return table[COLUMNS]
@@ -122,27 +150,12 @@ def _time_engine(features: pd.DataFrame, model: Any, n_runs: int) -> dict[str, A
 
 
 def _time_textbook(problem: Problem, model: Any, n_runs: int, rng: np.random.Generator) -> dict[str, Any]:
-    X, cost, centre_of = problem
+    X, cost, centre_of, odds = problem
     n_iter = []
     start = perf_counter()
     for _ in range(n_runs):
         # The bare loops: the public functions would check the whole matrix again for each run.
-        centres = textbook._plusplus(X, model.n_clusters, cost, rng)
+        centres = textbook._plusplus(X, model.n_clusters, odds, rng)
         n_iter.append(textbook._lloyd(X, centres, cost, centre_of, model.max_iter).n_iter)
     seconds = perf_counter() - start
     return {"code": "textbook", "runs": n_runs, "n_iter": np.mean(n_iter), "seconds": seconds, "rows": len(X)}
-
-
-def textbook_problem(features: pd.DataFrame, algorithm: str, gamma: float, types: Any = None) -> Problem:
-    """Both algorithms get float64 rows, so that only the matrix, the cost and the kind of centre differ."""
-    if algorithm == KMEANS:
-        coded = np.ascontiguousarray(encode(features, types=types))
-        return Problem(coded, textbook._squared_distance, textbook._mean)
-    schema = Schema.learn(features, types)
-    numbers = schema.numbers(features)
-    numbers -= numbers.min(axis=1, keepdims=True)
-    spans = numbers.max(axis=1, keepdims=True)
-    numbers /= np.where(spans > 0, spans, 1)
-    X = np.ascontiguousarray(np.vstack([numbers, schema.codes(features)]).T)
-    cost = partial(textbook._mixed_distance, p=len(numbers), gamma=gamma)
-    return Problem(X, cost, partial(textbook._prototype, p=len(numbers)))

@@ -9,6 +9,7 @@ import pytest
 
 from clusterlib import _notebooks
 from clusterlib.cli import _reproduce, main
+from clusterlib.paper._files import NOTEBOOK_FILES
 
 
 def write_notebook(path, *cells):
@@ -26,6 +27,44 @@ def own_notebooks(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
+def test_a_whole_run_writes_the_files_that_were_checked_and_no_others(tmp_path, capsys):
+    assert main(["reproduce", "--runs", "2", "--gammas", "0.5", "--out", str(tmp_path)]) == 0
+    expected = {name for number in _reproduce.PAPER for name in NOTEBOOK_FILES[number].split()}
+    assert {path.name for path in (tmp_path / "figures" / "bundled").iterdir()} == expected
+    assert {path.name for path in tmp_path.iterdir()} == {"executed", "figures", "sweep"}
+    printed = capsys.readouterr().out
+    assert printed.count("one program on one machine") == 2 and "our choice of: tie rule" in printed
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        "figures/bundled/robustness.csv",
+        "sweep/bundled/seed0_runs100/robustness.png",
+        "sweep/bundled/seed0_runs100/14_paper_verdicts.ipynb",
+        "executed/15_paper_robustness.ipynb",
+    ],
+)
+def test_a_file_in_the_last_notebooks_way_stops_the_first(mine, tmp_path, capsys):
+    path = tmp_path / mine
+    path.parent.mkdir(parents=True)
+    path.write_text("my own")
+    before = set(tmp_path.rglob("*"))
+    assert main(["reproduce", "--out", str(tmp_path)]) == 2
+    assert str(path) in capsys.readouterr().err
+    assert set(tmp_path.rglob("*")) == before and path.read_text() == "my own"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("gammas", [0.5, "[0.5, 1.0]"])
+@pytest.mark.parametrize("number", ["10", "13", "30"])
+def test_gammas_as_papermill_hands_them_over(number, gammas, tmp_path):
+    _notebooks.run_notebook(_notebooks.find_notebook(number), {"gammas": gammas, "runs": 3}, cwd=tmp_path)
+    assert list(tmp_path.rglob("seed0_runs3_gammas0.5*/*.csv"))
+
+
+@pytest.mark.slow
 def test_a_real_notebook_on_uci_files(uci_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(uci_folder.parent)
     notebook = _notebooks.find_notebook("10")
@@ -37,6 +76,7 @@ def test_a_real_notebook_on_uci_files(uci_folder, tmp_path, monkeypatch):
     assert notebook.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_another_seed_keeps_the_earlier_results_and_so_does_a_full_disk(tmp_path):
     resource = pytest.importorskip("resource")
     command = ["reproduce", "10", "--runs", "2", "--out", str(tmp_path)]
@@ -110,7 +150,7 @@ def test_a_misspelt_parameter_is_an_error(tmp_path):
         _notebooks.run_notebook(tmp_path / "a.ipynb", {"rnus": 1}, cwd=tmp_path)
 
 
-@pytest.mark.parametrize("number", ["00", "10", "11", "12", "13", "14", "20"])
+@pytest.mark.parametrize("number", ["00", "10", "11", "12", "13", "14", "15", "20"])
 def test_the_studys_notebooks_share_their_parameters(number):
     names = _notebooks.parameter_names(_notebooks.find_notebook(number))
     assert names >= {"source", "runs", "gammas", "seed", "output"}

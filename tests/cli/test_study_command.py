@@ -53,6 +53,28 @@ def test_a_study_of_a_file_stays_beside_that_of_another_seed(file, tmp_path, cap
     assert not any("UCI" in text for text in [shown, *(path.read_text() for path in folder.glob("*.csv"))])
 
 
+@pytest.mark.slow
+def test_two_tables_into_one_folder_are_both_kept(file, tmp_path):
+    (tmp_path / "others.csv").write_text((tmp_path / file).read_text())
+    for table in (file, "others.csv", file):
+        assert main(["study", table, "--label", "stage", "--out", "out", "--runs", "2", "--gammas", "1"]) == 0
+    first, second = sorted((tmp_path / "out").iterdir())
+    assert first.name == "seed0_runs2_gammas1"
+    for folder, name in {first: "patients {a}", second: "others"}.items():
+        assert set(pd.read_csv(folder / "runs.csv")["dataset"]) == {name}
+        assert (folder / "30_study_your_table.ipynb").exists()
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "30_study_your_table.ipynb"])
+def test_a_file_of_the_users_stops_the_study(file, name, tmp_path, capsys):
+    mine = tmp_path / "out" / "seed0_runs100" / name
+    mine.parent.mkdir(parents=True)
+    mine.write_text("my own")
+    assert main(["study", file, "--label", "stage", "--out", "out"]) == 2
+    assert name in capsys.readouterr().err
+    assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == "my own"
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -1,8 +1,6 @@
 """Each verdict can come out each way: made-up runs that bear a claim out, and that contradict it."""
 
-import runpy
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -179,12 +177,3 @@ def test_the_interval_of_a_time_covers_the_truth_as_often_as_it_says():
         ratio = paper.time_ratios(runs, noisy).iloc[0]
         covered.append(ratio["time_low"] <= 2.5 <= ratio["time_high"])
     assert np.mean(covered) >= 0.85
-
-
-def test_the_report_quotes_the_recorded_verdicts():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "regenerate_figures.py"))
-    assert script["verdict_tables"]() in script["REPORT"].read_text("utf-8")
-    originals, bundled = (
-        pd.read_csv(script["ROOT"] / "record" / f"{name}/claims.csv") for name in ("uci", "bundled")
-    )
-    assert bundled["originals"].tolist() == originals["verdict"].tolist()

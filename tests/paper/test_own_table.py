@@ -89,6 +89,16 @@ def test_bad_models(own, models, message):
         paper.run_study(own, models=models)
 
 
+def test_a_model_with_no_cost_gets_no_figures_that_need_one(own, runs):
+    density = paper.summarise(runs).set_index("algorithm").loc["density"]
+    assert density[["lowest_cost", "reach", "accuracy", "spread", "rho"]].isna().all() and density["best"] > 0
+    assert paper.screen(runs)["density_gap"].isna().all()
+    assert not paper.accuracy_intervals(runs)["density lowest cost"].any()
+    [sentence] = [sentence for sentence in paper.findings(runs, own) if "density" in sentence]
+    assert sentence.startswith("density has no cost")
+    assert charts.screening(runs, [own]).axes[-1].get_title("left") == "density, no cost"
+
+
 def test_findings_follow_the_runs():
     data = Dataset([[x] for x in range(10)], [0] * 7 + [1] * 3, name="toy")
 

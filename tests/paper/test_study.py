@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from clusterlib import KMeans, KPrototypes, load_dataset, paper
-from clusterlib.paper import _timing, textbook
+from clusterlib.paper import _programs, _timing, textbook
 
 # From an independent implementation on UCI's files: the columns after coding, the gamma, and for each
 # algorithm its lowest cost and the range of the accuracies there.
@@ -90,10 +90,11 @@ def test_a_name_is_not_a_data_set():
 
 @pytest.mark.parametrize("name", ["credit", "voting"])
 @pytest.mark.parametrize(("algorithm", "model"), [("k-means", KMeans), ("k-prototypes", KPrototypes)])
-def test_the_timed_code_solves_the_problem_that_the_engine_does(name, algorithm, model):
+@pytest.mark.parametrize("program", _programs.PROGRAMS)
+def test_the_timed_code_solves_the_problem_that_the_engine_does(name, algorithm, model, program):
     features = load_dataset(name).features
     gamma = 2.0 if model is KMeans else 0.3
-    X, cost, centre_of = _timing.textbook_problem(features, algorithm, gamma)
+    X, cost, centre_of, _ = _programs.textbook_problem(features, algorithm, gamma, program=program)
     run = textbook._lloyd(X, X[[0, 400]], cost, centre_of, 300)
     engine = model(2, gamma=gamma, init=features.iloc[[0, 400]], refine=False).fit(features)
     assert np.array_equal(run.labels, engine.labels_)

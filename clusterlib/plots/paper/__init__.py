@@ -7,6 +7,7 @@ from ._accuracy import accuracy, screening
 from ._beyond import choices, gamma_curves, head_to_head
 from ._protocol import dimensions, pipeline
 from ._ranking import critical_difference
+from ._robustness import robustness
 from ._simulation import effects, what_to_use
 from ._speed import iterations, times
 
@@ -20,6 +21,7 @@ __all__ = [
     "head_to_head",
     "iterations",
     "pipeline",
+    "robustness",
     "screening",
     "times",
     "what_to_use",
