@@ -12,7 +12,7 @@ SOURCE ?= bundled
 reproduce: $(READY)
 	$(BIN)/clusterlib reproduce --source "$(SOURCE)" --out .
 
-# The two studies past the paper, fifteen tables and a simulation, into figures/.
+# The studies past the paper (fifteen tables, a simulation and a ranking of methods), into figures/.
 beyond: $(READY)
 	$(BIN)/clusterlib beyond --out .
 

@@ -14,6 +14,7 @@ FileTest = Callable[[Path], bool]
 
 DRAFT_PREFIX = ".clusterlib-draft-"
 FIGURE_DPI = 200
+QUERY_MARK = "/* written by clusterlib */"
 # How a study's table names its data, in its last column.
 SOURCES = {
     "bundled": "bundled tables",
@@ -46,7 +47,8 @@ def is_report(path: Path) -> bool:
 
 
 def is_query(path: Path) -> bool:
-    return _head(path).startswith((b"SELECT", b"WITH")) and b"_segment_cost_" in path.read_bytes()
+    marks = (QUERY_MARK.encode(), b"_segment_cost_0")  # version 0.1 is known by its helper columns
+    return _head(path).startswith(b"SELECT") and any(mark in path.read_bytes() for mark in marks)
 
 
 def is_workbook(path: Path) -> bool:
