@@ -1,14 +1,28 @@
 """What a notebook's cells need on a page that cannot run them: figures that open, and a note for a slider."""
 
+from base64 import b64decode
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
 
+EMBEDDED = "data:image/png;base64,"
 SLIDER_NOTE = (
     "The slider needs a running notebook, so this page shows one setting only. "
     "Open the notebook in JupyterLab to try the others."
 )
+
+
+def _save_figures(page: BeautifulSoup, site: Path, way_up: str) -> None:
+    """`course.show` embeds its picture in HTML, and a browser will not follow a link to such a picture."""
+    for image in page.select(f"img[src^='{EMBEDDED}']"):
+        png = b64decode(str(image["src"]).removeprefix(EMBEDDED))
+        name = f"_images/{sha256(png).hexdigest()}.png"
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_bytes(png)
+        image["src"] = way_up + name
 
 
 def _link_figures(page: BeautifulSoup) -> None:
@@ -37,6 +51,7 @@ def _replace_sliders(page: BeautifulSoup) -> None:
 def _adapt(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     if "body" in context:
         page = BeautifulSoup(context["body"], "html.parser")
+        _save_figures(page, Path(app.outdir), way_up="../" * name.count("/"))
         _link_figures(page)
         _replace_sliders(page)
         context["body"] = str(page)

@@ -136,9 +136,11 @@ def test_a_figure_opens_at_full_size_on_a_phone(visit):
 @pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem[:2])
 def test_alt_texts_reach_the_page_and_each_slider_is_a_note(visit, notebook):
     cells = nbformat.read(notebook, as_version=4).cells
-    written = {cell.metadata.get("mystnb", {}).get("image", {}).get("alt") for cell in cells} - {None}
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    written = {output.get("metadata", {}).get("image/png", {}).get("alt") for output in outputs} - {None}
     page = visit(f"notebooks/{notebook.stem}.html")
     shown = page.eval_on_selector_all("article img", "all => all.map(image => image.alt)")
     assert written <= set(shown)
+    assert written or notebook.name[:2] not in ("05", "06", "07", "08", "21")
     assert [text for text in shown if not text or text.endswith(".png")] == []
     assert page.locator(".slider-note").count() == sum("interact(" in cell.source for cell in cells)
