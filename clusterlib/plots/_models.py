@@ -52,7 +52,7 @@ def dendrogram(
     check_is_fitted(model)
     merges = model.linkage_matrix_
     n = len(model.labels_)
-    k = model.labels_.max() + 1
+    k = model.n_clusters_
     names = range(n) if names is None else list(names)
     if len(names) != n:
         raise ValueError(f"names has {len(names):,} values for {n:,} rows; give one for each row")
@@ -88,7 +88,9 @@ def dendrogram(
         cut = (heights[-k] + heights[-k + 1]) / 2  # between the last merge made and the first one left undone
         ax.axhline(cut, color=INK, linestyle="--", linewidth=1)
     ax.set_xlabel("row" if leaves == n else "row, or (number of rows)")
-    ax.set_ylabel(f"{_DISTANCES[model.metric]} at the merge")
+    # Ward's heights are not distances between rows.
+    height = "Ward's distance" if model.linkage == "ward" else _DISTANCES[model.metric]
+    ax.set_ylabel(f"{height} at the merge")
     default = f"{model.linkage.capitalize()} linkage" + (f", cut into {k} clusters" if k > 1 else "")
     return finish(ax, default if title is None else title)
 
@@ -99,8 +101,8 @@ def k_distance(
 ) -> Figure:
     """Each row's distance to its `min_samples`-th nearest row, itself included, in rising order.
 
-    The rows at or below the line, which is the model's `eps`, are its core rows. The model gives the distance
-    and need not be fitted.
+    The rows at or below the line, which is the model's `eps`, are its core points. The model gives the
+    distance and need not be fitted.
 
     >>> k_distance(DBSCAN(min_samples=2), [[0], [1], [10]]).axes[0].lines[0].get_ydata()
     array([0.1, 0.1, 0.9])
@@ -121,7 +123,7 @@ def k_distance(
 
     ax = canvas(ax)
     ax.plot(np.arange(1, len(reach) + 1), reach, color=cluster_colour(0))
-    core = f"eps = {eps:g}: {show_count(n_core)} of {show_count(len(reach))} rows are core rows"
+    core = f"eps = {eps:g}: {show_count(n_core)} of {show_count(len(reach))} rows are core points"
     ax.axhline(eps, color=GREY, linestyle="--", linewidth=1, label=core)
     ax.legend(loc="best")
     ax.set_ylim(bottom=0)
