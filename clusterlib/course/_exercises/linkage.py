@@ -4,7 +4,7 @@ import numpy as np
 
 from ...cluster import DBSCAN, KMedoids
 from ...distances import pairwise
-from .._marking import Calculation, Choices, Exercise, Method
+from .._marking import Calculation, Choices, Exercise, Interpretation, Method, Question, Quiz
 
 _HAIR = 1e-6
 _ACROSS = np.array([0.14, 0.80, 1.00, 0.10, 0.76, 0.96])  # from A and from B, to C, D and E
@@ -21,6 +21,44 @@ def _medoid(distances: np.ndarray) -> int:
 def _core_rows(distances: np.ndarray, eps: float, min_samples: int) -> np.ndarray:
     return DBSCAN(eps, min_samples=min_samples, metric="precomputed").fit(distances).core_sample_indices_
 
+
+_QUIZ = Quiz(
+    [
+        Question(
+            "c",
+            "The branches of any merge can swap sides, so only the height of a merge is a distance.",
+            {
+                "a": "Two neighbouring leaves can lie on different main branches.",
+                "b": "A cut at the top may well pass between them.",
+            },
+        ),
+        Question(
+            "a",
+            "Going from three clusters to four undoes one merge, and nothing else.",
+            {
+                "b": "The tree is built once, and cutting it moves no row.",
+                "c": "Each cluster is one branch, so it cannot collect rows from several.",
+            },
+        ),
+        Question(
+            "b",
+            "Squaring makes one far row outweigh many near ones. With squares, k-medoids was fooled just "
+            "as easily.",
+            {
+                "a": "An outlier is a real row too, and can become a medoid. See the mistyped penguin.",
+                "c": "That is DBSCAN. k-medoids gives every row to a cluster.",
+            },
+        ),
+        Question(
+            "b",
+            "Choosing the radius takes the place of choosing k.",
+            {
+                "a": "It gave the three species of penguin many more than three clusters.",
+                "c": "With a tiny eps every row is noise, and there are no clusters at all.",
+            },
+        ),
+    ]
+)
 
 EXERCISES: dict[str, Exercise] = {
     "linkages_by_hand": Calculation(
@@ -80,4 +118,19 @@ EXERCISES: dict[str, Exercise] = {
             ),
         },
     ),
+    "birds_and_fish": Calculation(
+        right=(17 / 64, 41 / 64, 113.3125 / (20 * 13)),
+        form="three numbers: the single, the complete and the average linkage",
+        mistakes={
+            "Measure on the whole table, so that legs keeps its range of 8.": (0.3125, 0.6875, 0.482692),
+            "Single linkage takes the nearest pair, and complete the farthest.": (41 / 64, 17 / 64, 0.435817),
+        },
+    ),
+    "scattered_reptiles": Interpretation(
+        "No column marks a reptile, as milk marks a mammal. These five differ among themselves in legs, "
+        "teeth, eggs and breathing, so some are nearer to a fish or a bird than to the other reptiles. "
+        "Every linkage works from the same distances, so another is unlikely to help. A new column, such "
+        "as dry scales, would."
+    ),
+    "linkage_quiz": _QUIZ,
 }
