@@ -77,7 +77,7 @@ def sweep(
             panel.plot(
                 x, values, marker="o", markersize=4, color=cluster_colour(number), label=short(name, 40)
             )
-        label = "share of the cost left" if is_shared_cost else MEASURES.get(measure, short(measure))
+        label = "cost, relative to its highest" if is_shared_cost else MEASURES.get(measure, short(measure))
         if measure == "cost" and across != "n_clusters":
             label = "cost: no guide to this option"
         panel.set(xlabel=across, ylabel=label)

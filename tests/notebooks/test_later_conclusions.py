@@ -1,4 +1,4 @@
-"""What lessons 5 to 8 and notebook 21 conclude, from their own cells, on seeds that they were not run with."""
+"""What lessons 5 to 8 and notebook 21 conclude, from their own cells, on five other seeds."""
 
 import numpy as np
 import pandas as pd
