@@ -128,13 +128,18 @@ def gamma_curves(curves: pd.DataFrame, datasets: Sequence[Dataset]) -> Figure:
 
     fixed = curves[~curves["automatic"] & curves["dataset"].isin(names(datasets))]
     means = 100 * fixed.groupby(["dataset", "gamma", "algorithm"])["accuracy"].mean().unstack()
-    by_gamma = means.groupby("dataset").agg(np.ptp).mean(axis=None)
-    by_algorithm = (means[KMEANS] - means[KPROTOTYPES]).abs().groupby("dataset").max().mean()
-    where = "On the average table" if len(datasets) > 1 else "Here"
+    # On each table: from the worst gamma to the best, and between the algorithms where they differ most.
+    by_gamma = means.groupby("dataset").agg(np.ptp)
+    by_algorithm = (means[KMEANS] - means[KPROTOTYPES]).abs().groupby("dataset").max()
+    widest_by_gamma = by_gamma.max(axis=None)
     title = (
-        f"{where}, the choice of gamma is worth up to {by_gamma:.0f} points, "
-        f"and that of the algorithm up to {by_algorithm:.0f}"
+        f"Gamma moves the accuracy by up to {widest_by_gamma:.0f} points, "
+        f"and the algorithm by up to {by_algorithm.max():.0f}"
     )
+    if len(by_gamma) > 1:
+        title += (
+            f". The means over the tables are {by_gamma.mean(axis=None):.0f} and {by_algorithm.mean():.0f}"
+        )
     repeats = fixed["repeat"].nunique()
     band = f"A band spans {repeats} repeats." if repeats > 1 else "One repeat, so small bumps may be luck."
     note = (
