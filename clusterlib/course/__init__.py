@@ -3,7 +3,7 @@
 The code that teaches is in the notebooks' cells.
 """
 
-from ._check import check
+from ._check import check, fallback
 from ._data import GENRES, KINDS, TYPES, rings, shoppers
 from ._documents import documents
 from ._drawing import (
@@ -34,6 +34,7 @@ __all__ = [
     "check",
     "circle",
     "documents",
+    "fallback",
     "gallery",
     "heat",
     "name_points",

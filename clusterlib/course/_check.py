@@ -1,5 +1,6 @@
-"""`check`: the one way in to the exercises."""
+"""The way in to the exercises."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,7 +18,7 @@ def check(exercise: str, answer: Any) -> Feedback:
     >>> check("gamma_for_years", ...)
     Not answered yet. Replace each ... with your answer, and run the cell again.
     >>> check("gamma_for_years", 0.25)
-    Not right yet. That is the difference as a share of the range. The cost squares it.
+    Not right yet. That is the difference as a proportion of the range. The cost squares it.
     """
     if not isinstance(exercise, str):
         raise ValueError("check takes the name of the exercise and then the answer: check('purity', purity)")
@@ -27,3 +28,21 @@ def check(exercise: str, answer: Any) -> Feedback:
     if is_blank(answer) and not isinstance(EXERCISES[exercise], Quiz):  # half a quiz can be marked
         return Feedback("unanswered", "Replace each ... with your answer, and run the cell again.")
     return EXERCISES[exercise].mark(answer)
+
+
+def fallback(exercise: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function if it passes the exercise's check, and otherwise the library's, so that a lab can go on.
+
+    >>> purity = fallback("lab_purity", lambda truth, labels: ...)
+    Until yours is right, later cells use the library's version of this step.
+    >>> purity(["a", "a", "b", "b"], [0, 0, 0, 1])
+    0.75
+    """
+    feedback = check(exercise, function)
+    library = getattr(EXERCISES[exercise], "library", None)
+    if library is None:
+        raise ValueError(f"the exercise {exercise!r} does not ask for a function; use check")
+    if feedback:
+        return function
+    print("Until yours is right, later cells use the library's version of this step.")
+    return library

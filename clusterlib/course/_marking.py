@@ -2,11 +2,14 @@
 
 import inspect
 import re
+import sys
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from html import escape
+from types import FrameType
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -15,6 +18,7 @@ DECIMALS = range(2, 7)  # to which an answer may be rounded
 VERY_CLOSE = 0.0051
 BY_CODE = 1e-6
 FEWEST_WORDS = 10
+MOST_LINES = 5000  # that a function may run on one of the small cases
 _OPTIONAL_WORDS = re.compile(r"\b(scaled?|binary|attribute|clustering|point|row)\b")
 LONGEST_SHOWN = 300  # characters of a student's value
 _OPENINGS = {
@@ -190,12 +194,12 @@ class Method:
     def mark(self, answer: Any) -> Feedback:
         if not callable(answer):
             return Feedback("wrong", "Pass the function itself: its name, with no brackets after it.")
-        results = [_attempt(answer, case) for case in self.cases]
+        results = [attempt(answer, case) for case in self.cases]
         if is_blank(results[0]):
             return Feedback("unanswered", "Make the function return its result, and run the cell again.")
         for position, (case, result) in enumerate(zip(self.cases, results, strict=True)):
             if isinstance(result, Exception):
-                return Feedback("wrong", f"{_failure(result)}\n{self._given(case)}")
+                return Feedback("wrong", f"{failure(result)}\n{self._given(case)}")
             expected = self.library(*case)
             if not agree(result, expected, BY_CODE):
                 lines = [
@@ -212,7 +216,7 @@ class Method:
         """Of the mistakes that give this wrong result, the one that explains most of the others too."""
         explained = {}
         for remark, mistaken in self.mistakes.items():
-            theirs = [_attempt(mistaken, case) for case in self.cases]
+            theirs = [attempt(mistaken, case) for case in self.cases]
             matches = [agree(*pair, BY_CODE) for pair in zip(results, theirs, strict=True)]
             if matches[failed]:
                 explained[remark] = sum(matches)
@@ -223,15 +227,37 @@ class Method:
         return "given: " + ", ".join(f"{name}={show(value)}" for name, value in zip(names, case, strict=True))
 
 
-def _attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
+def attempt(function: Callable[..., Any], case: tuple[Any, ...]) -> Any:
     """The function's result, or its error. It gets a copy of the case, which it may change."""
     try:
-        with np.errstate(all="ignore"):  # a division by zero shows as NaN
+        with np.errstate(all="ignore"), _no_endless_loop(function):  # a division by zero shows as NaN
             return function(*deepcopy(case))
     except NotImplementedError:
         return ...
     except Exception as error:  # whatever a student's code raises is feedback
         return error
+
+
+@contextmanager
+def _no_endless_loop(function: Callable[..., Any]) -> Iterator[None]:
+    """Stop the function after MOST_LINES of its own lines. A clock would depend on the machine."""
+    lines_run = 0
+
+    def count(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal lines_run
+        if frame.f_code is not getattr(function, "__code__", None):
+            return None
+        lines_run += 1
+        if lines_run > MOST_LINES:
+            raise TimeoutError("it seems to loop for ever. Can your test for stopping ever come true?")
+        return count
+
+    debugger = sys.gettrace()
+    sys.settrace(count)
+    try:
+        yield
+    finally:
+        sys.settrace(debugger)
 
 
 def _general_advice(result: Any, expected: Any) -> str:
@@ -305,7 +331,7 @@ def _plain(value: Any) -> Any:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def _failure(error: Exception) -> str:
+def failure(error: Exception) -> str:
     """The error, and the line of the student's function that led to it."""
     text = f"Your function raised {type(error).__name__}: {error}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..._table import encode
 from ...distances import pairwise
-from .._marking import Calculation, Exercise, Method
+from .._marking import Calculation, Exercise, Interpretation, Method, Question, Quiz
+from .._tables import penguins
 
 TASTES = np.array([[2, 1], [12, 6], [1, 3]])
 
@@ -15,6 +16,11 @@ def _jaccard(x: np.ndarray, y: np.ndarray) -> float:
 
 def _range_scale(X: np.ndarray) -> np.ndarray:
     return encode(X, scale="range").to_numpy()
+
+
+def _spread(scale: str | None) -> np.ndarray:
+    table, _ = penguins()
+    return encode(table[["year", "bill length"]], scale=scale).to_numpy().std(axis=0)
 
 
 def _stretched(X: np.ndarray, axis: int | None) -> np.ndarray:
@@ -80,5 +86,61 @@ EXERCISES: dict[str, Exercise] = {
             "The columns have length 1, but an arrow is a row.": TASTES / np.linalg.norm(TASTES, axis=0),
             "Take the square root of the sum of squares.": TASTES / (TASTES**2).sum(axis=1, keepdims=True),
         },
+        afterwards="The squared Euclidean distance between two of these rows is exactly twice their cosine "
+        "distance. So k-means on rows of length 1 groups them by direction.",
+    ),
+    "spread_of_the_year": Calculation(
+        right=_spread("range"),
+        form="two numbers: for the year, and for bill length",
+        mistakes={
+            "Those are in years and millimetres. Scale the columns first.": _spread(None),
+            "Those are the standard deviations of z-scores. Scale by the range.": (1, 1),
+            "Those are variances. Take their square roots.": _spread("range") ** 2,
+            "They are the wrong way round: the year comes first.": _spread("range")[::-1],
+        },
+        afterwards="The year's is twice the bill's. The SSE adds up squares, so the year contributes four "
+        "times as much.",
+    ),
+    "read_the_documents": Interpretation(
+        "The topics are football, astronomy and cooking. 'A rising star' is about a player, but it is "
+        "with astronomy, because 'star' and 'orbit' are the only words that it shares with other "
+        "documents. Word counts know nothing of meaning, so a metaphor misleads them. Only reading "
+        "reveals such an error."
+    ),
+    "distances_quiz": Quiz(
+        [
+            Question(
+                right="a",
+                reason="That column's differences become 1,000 times larger, so it dominates the distance.",
+                misconceptions={
+                    "b": "The standard deviation grows by the same factor, so the z-scores stay the same.",
+                    "c": "k-means sees only the numbers, and not what they mean.",
+                },
+            ),
+            Question(
+                right="c",
+                reason="Every count doubles, so the vector is longer but has the same direction.",
+                misconceptions={
+                    "a": "The proportions of the words have not changed.",
+                    "b": "That is the similarity. The distance is 1 minus the cosine.",
+                },
+            ),
+            Question(
+                right="b",
+                reason="Nearly all results are shared zeros, which say little, and Jaccard leaves them out.",
+                misconceptions={
+                    "a": "Nearly all tests are negative for both patients, so everybody would look alike.",
+                    "c": "They ranked the pairs of `shelves` in opposite orders.",
+                },
+            ),
+            Question(
+                right="b",
+                reason="It bounds the differences, but a column's influence still depends on its spread.",
+                misconceptions={
+                    "a": "Think of what the year did to the penguins.",
+                    "c": "An outlier sets the range, and squeezes all the other values together.",
+                },
+            ),
+        ]
     ),
 }

@@ -8,10 +8,15 @@ import numpy as np
 
 from ...distances import pairwise
 from ...paper import textbook
-from .._marking import Calculation, Example, Exercise, Method, as_numbers
+from .._marking import Calculation, Example, Exercise, Interpretation, Method, Question, Quiz, as_numbers
+from .._tables import penguins
 
 CORNERS = [[0, 0], [4, 0], [0, 2], [4, 2]]
 BEST_COST = 4
+
+_PENGUINS, _SPECIES = penguins()
+_POINTS = _PENGUINS[["flipper length", "bill length"]]
+_RESIDUALS = (_POINTS - _POINTS.groupby(_SPECIES).transform("mean")).to_numpy()
 
 
 def _lloyd_step(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -56,7 +61,7 @@ EXERCISES: dict[str, Exercise] = {
         right=(52, 44),
         form="two numbers: the best centre for squared differences, and for absolute ones",
         mistakes={
-            "They are the wrong way round. Squaring gives the far value the larger say.": (44, 52),
+            "They are the wrong way round. Squaring gives the far value more influence.": (44, 52),
             "Those are the centres before the typing error. Use 74 in place of 47.": (43, 44),
             "The mean is best for squared differences only. Add up the absolute ones at 52 and at 50.": (
                 52,
@@ -94,10 +99,69 @@ EXERCISES: dict[str, Exercise] = {
         right=4 / (4 + 16 + 20),
         form="one number, from 0 to 1",
         mistakes={
-            "That is the chance with a blind draw. k-means++ favours the far corners.": 1 / 3,
+            "That is the probability with a blind draw. k-means++ favours the far corners.": 1 / 3,
             "That draws in proportion to the distance. Square the distances first.": 2 / (2 + 4 + 20**0.5),
-            "That is the chance of a good start.": 36 / 40,
-            "That is the chance of the corner along the long side, which is a good start.": 16 / 40,
+            "That is the probability of a good start.": 36 / 40,
+            "That is the probability of the corner along the long side, which is a good start.": 16 / 40,
         },
+    ),
+    "species_cost": Calculation(
+        right=(_RESIDUALS**2).sum(),
+        form="one number",
+        mistakes={
+            "That is the SSE around the mean of all the birds. Each species has its own centre.": _POINTS.var(
+                ddof=0
+            ).sum()
+            * len(_POINTS),
+            "Those are plain distances. The SSE adds up their squares.": np.linalg.norm(
+                _RESIDUALS, axis=1
+            ).sum(),
+            "That is the mean for a bird. The SSE is the sum.": (_RESIDUALS**2).sum() / len(_POINTS),
+        },
+        afterwards="That is higher than the SSE of the clusters that k-means found. So its search did not "
+        "fail: this cost prefers another grouping to the species.",
+    ),
+    "read_the_penguins": Interpretation(
+        "The clusters are birds with short, middling and long flippers, and the last are the Gentoos. "
+        "Adélies and Chinstraps differ mainly in bill length, but flipper length varies more in "
+        "millimetres, so it dominates the distance. Adélies with long flippers therefore join the "
+        "Chinstraps. Lesson 2 cures this by scaling."
+    ),
+    "kmeans_quiz": Quiz(
+        [
+            Question(
+                right="b",
+                reason="That is why it stopped: assigning would change nothing.",
+                misconceptions={
+                    "a": "Think of the rectangle, split top from bottom.",
+                    "c": "The cost says nothing about sizes. An outlier can be a cluster by itself.",
+                },
+            ),
+            Question(
+                right="c",
+                reason="The lowest SSE falls with every extra centre, whether or not the data has more "
+                "groups.",
+                misconceptions={
+                    "a": "By that argument, the best k would be the number of rows.",
+                    "b": "Even the best run with three centres would be beaten by five.",
+                },
+            ),
+            Question(
+                right="a",
+                reason="A whole group of fairly distant rows then outweighs one very distant row.",
+                misconceptions={
+                    "b": "That rule would choose an outlier whenever there is one.",
+                    "c": "It measures only distances to the centres, and never density.",
+                },
+            ),
+            Question(
+                right="c",
+                reason="k-means returns as many clusters as you ask for, whether or not the data has groups.",
+                misconceptions={
+                    "a": "Using all the centres gives a lower SSE than using one.",
+                    "b": "The cost falls in every round, and there are only finitely many groupings.",
+                },
+            ),
+        ]
     ),
 }

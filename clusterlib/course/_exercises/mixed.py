@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 
 from ...distances import Gower
-from .._marking import Calculation, Choices, Exercise, Method
+from .._marking import Calculation, Choices, Exercise, Interpretation, Method, Question, Quiz
+from .._tables import PATIENT_TYPES, patients
 
 
 def _gower_pair(x: list, y: list, types: list[str], ranges: list) -> float:
@@ -18,6 +19,15 @@ def _gower_pair(x: list, y: list, types: list[str], ranges: list) -> float:
             spanning[position] = pair[position]
     gower = Gower(types=dict(enumerate(types))).fit(spanning)
     return gower.pairwise(pair)[0, 1]
+
+
+def _agreement(weights: dict[str, float]) -> float:
+    """The proportion of patients who have the diagnosis of their nearest other patient."""
+    table, diagnosis = patients()
+    distances = Gower(types=PATIENT_TYPES, feature_weights=weights).fit(table).pairwise(table)
+    nearest = distances.argsort(axis=1)[:, 1]
+    diagnoses = diagnosis.to_numpy()
+    return float((diagnoses == diagnoses[nearest]).mean())
 
 
 def _faulty(x: list, y: list, types: list[str], ranges: list, fault: str) -> float:
@@ -97,5 +107,61 @@ EXERCISES: dict[str, Exercise] = {
             ([0, 0], [0, 1], ["nominal", "nominal"], [None, None]),
         ],
         mistakes={remark: partial(_faulty, fault=fault) for fault, remark in _REMARKS.items()},
+    ),
+    "without_imaging": Calculation(
+        right=_agreement({"scan": 0, "vessels": 0}),
+        form="one number, from 0 to 1",
+        mistakes={
+            "That is the result with all the attributes. Pass feature_weights.": _agreement({}),
+            "The column `vessels` still counts.": _agreement({"scan": 0}),
+            "Every patient is nearest to themselves. Take the next one.": 1,
+        },
+        afterwards="The agreement falls, but stays well above chance. Who is alike depends on the "
+        "attributes that you include.",
+    ),
+    "read_the_map": Interpretation(
+        "The islands are the women and the men, and we made them ourselves by giving sex a large weight. "
+        "A large weight on any binary attribute would split the map in the same way, so this is no "
+        "discovery. Evidence for types of patient would be groups that survive other reasonable weights, "
+        "and that differ in something that the distance never saw, such as the diagnosis."
+    ),
+    "mixed_quiz": Quiz(
+        [
+            Question(
+                right="c",
+                reason="The numbers are only names, so two routes are either the same or different.",
+                misconceptions={
+                    "a": "Is route 12 more like route 7 than route 48 is?",
+                    "b": "Anything can be sorted. Does the order say something about the routes?",
+                },
+            ),
+            Question(
+                right="a",
+                reason="A shared absence is no evidence that two patients are alike, so the attribute is "
+                "skipped.",
+                misconceptions={
+                    "b": "That would count it as an agreement, as for a symmetric attribute.",
+                    "c": "That would count it as a disagreement, though their values are equal.",
+                },
+            ),
+            Question(
+                right="b",
+                reason="Each pair is averaged over the attributes that both rows have.",
+                misconceptions={
+                    "a": "It never guesses a value. Look at the definition of delta.",
+                    "c": "An unknown age might be equal to the other one.",
+                },
+            ),
+            Question(
+                right="c",
+                reason="Two months nearly always differ, and score 1. Two heights differ by a small part "
+                "of the range.",
+                misconceptions={
+                    "a": "The number of distinct values plays no part. The difference is divided by the "
+                    "range.",
+                    "b": "Both can reach 1, but how often does each?",
+                },
+            ),
+        ]
     ),
 }
