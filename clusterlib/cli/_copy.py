@@ -13,7 +13,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     copy = commands.add_parser(
         "notebooks",
         help="copy the notebooks into a folder",
-        description="Copy the notebooks into a folder, to read and run. No file is ever overwritten.",
+        description="Copy the notebooks and their glossary into a folder. No file is ever overwritten.",
     )
     copy.add_argument("folder", metavar="DIR", type=Path, help="made if it does not exist")
     copy.add_argument("--student", action="store_true", help="leave out the solutions to the exercises")
@@ -23,6 +23,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _copy_notebooks(arguments: argparse.Namespace) -> None:
     from .._notebooks import list_notebooks
     from .._output import whole_files
+    from .._packaged import packaged
 
     folder = arguments.folder.expanduser()
     contents = {}
@@ -30,7 +31,10 @@ def _copy_notebooks(arguments: argparse.Namespace) -> None:
         content = path.read_bytes()
         if arguments.student:
             content = without_solutions(content)
-        contents[folder / path.name] = content
+        contents[folder / path.name] = content.replace(b"](../docs/glossary.md", b"](glossary.md")
+    if any(b"](glossary.md" in content for content in contents.values()):
+        glossary = (packaged("docs") / "glossary.md").read_bytes()
+        contents[folder / "glossary.md"] = glossary.replace(b"](../notebooks/", b"](")
     new = [path for path in contents if not (path.exists() or path.is_symlink())]
     with whole_files(*new) as drafts:
         for path, draft in zip(new, drafts, strict=True):

@@ -27,6 +27,13 @@ def cells(request, lessons):
     return list(lessons.values())[request.param]
 
 
+@pytest.fixture(params=[*range(10), 21], ids="notebook {:02}".format)
+def pages(request):
+    """The cells of each notebook that a student of the course reads."""
+    [path] = FOLDER.glob(f"{request.param:02}_*.ipynb")
+    return nbformat.read(path, as_version=4).cells
+
+
 @pytest.fixture(params=[1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))])
 def seed(request):
     """Five seeds other than the one that the lessons were written with."""
@@ -46,7 +53,8 @@ def run_lesson():
             patch.setattr(plt, "show", lambda: None)
             for cell in nbformat.read(path, as_version=4).cells:
                 tags = set(cell.metadata.get("tags", []))
-                if cell.cell_type == "code" and not tags & NOT_THE_TEXT:
+                is_needed = not tags & NOT_THE_TEXT or "course.fallback" in cell.source
+                if cell.cell_type == "code" and is_needed:
                     exec(cell.source, variables)
                     plt.close("all")
                 if "parameters" in tags:

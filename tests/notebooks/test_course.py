@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from html import escape
 from pathlib import Path
 
 import nbformat
@@ -13,8 +14,8 @@ ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "notebooks"
 
 
-def test_links_lead_to_notebooks(cells):
-    links = [link for cell in cells for link in re.findall(r"\]\((\w+\.ipynb)\)", cell.source)]
+def test_links_lead_to_notebooks(pages):
+    links = [link for cell in pages for link in re.findall(r"\]\((\w+\.ipynb)\)", cell.source)]
     assert links
     assert [link for link in links if not (FOLDER / link).exists()] == []
 
@@ -37,9 +38,23 @@ def test_each_slider_has_a_static_figure_from_the_same_function(lessons):
         assert any("image/png" in output.get("data", {}) for output in definition.outputs)
 
 
-def test_no_cell_warns(cells):
+def test_every_picture_has_alt_text(pages):
+    for cell in pages:
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                alt = output.metadata.get("image/png", {}).get("alt", "")
+                assert len(alt.split()) >= 5, cell.source
+                assert output.data["text/html"].startswith(f'<img alt="{escape(alt)}"')
+
+
+def test_code_fits_the_width_of_the_book(pages):
+    lines = [line for cell in pages if cell.cell_type == "code" for line in cell.source.splitlines()]
+    assert [line for line in lines if len(line) > 88] == []
+
+
+def test_no_cell_warns(pages):
     # nbval accepts a warning once it is among the committed outputs.
-    assert [o.text for cell in cells for o in cell.get("outputs", []) if o.get("name") == "stderr"] == []
+    assert [o.text for cell in pages for o in cell.get("outputs", []) if o.get("name") == "stderr"] == []
 
 
 def test_a_lesson_ends_with_further_reading(cells):
@@ -47,7 +62,9 @@ def test_a_lesson_ends_with_further_reading(cells):
 
 
 def test_nbval_passes_where_matplotlib_cannot_write_its_config_folder(tmp_path):
-    shutil.copy(ROOT / "conftest.py", tmp_path)
+    (tmp_path / "tests").mkdir()
+    for name in ("conftest.py", "tests/nbval_sanitize.cfg"):
+        shutil.copy(ROOT / name, tmp_path / name)
     cell = nbformat.v4.new_code_cell("import matplotlib.pyplot", execution_count=1)
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "a.ipynb")
     # No folder can be made under a file, not even by root.

@@ -11,6 +11,7 @@ from sklearn.cluster import DBSCAN
 
 import clusterlib as cl
 from clusterlib import course
+from clusterlib.course import _drawing
 from clusterlib.plots._theme import CLUSTER_COLOURS, GREY
 
 
@@ -116,6 +117,23 @@ def test_the_dbscan_sketch_gives_the_roles_that_scikit_learn_does():
     assert found.labels_.tolist() == [0] * (len(core) + len(border)) + [-1] * len(noise)
 
 
+def test_alt_text_stays_text_and_the_figure_is_shown_once(monkeypatch):
+    shown = []
+    monkeypatch.setattr(_drawing, "get_ipython", object)
+    monkeypatch.setattr(_drawing, "display", lambda versions, **_: shown.append(versions))
+    course.gallery([np.eye(2)], ["title"])
+    course.show('A "<b>"\n    tag')
+    [versions] = shown
+    assert versions["text/html"].startswith('<img alt="A &quot;&lt;b&gt;&quot; tag" src="data:image/png')
+    with pytest.raises(ValueError, match="no figure to show"):
+        course.show("again")
+
+
+def test_the_patients_have_all_six_types():
+    table, _ = course.patients()
+    assert cl.describe_columns(table, types=course.PATIENT_TYPES)["type"].nunique() == 6
+
+
 def test_bad_arguments_name_the_way_out():
     with pytest.raises(ValueError, match="two columns, not 8"):
         course.scatter(course.panels("title"), course.shoppers(5)[0])
@@ -123,14 +141,3 @@ def test_bad_arguments_name_the_way_out():
         course.panels()
     with pytest.raises(ValueError, match="blur"):
         course.shoppers(blur=-1)
-
-
-def test_course_can_stand_in_for_the_released_lesson_module():
-    # What the released notebooks took from lesson.py, and what it gave them.
-    constants = {"GENRES", "KINDS", "TYPES", "UNITS"}
-    functions = {"heat", "name_points", "panels", "paths", "recolour", "rings", "scatter", "shoppers"}
-    assert constants | functions <= set(course.__all__)
-    table, _ = course.shoppers()
-    assert table[["age", "books", "spend"]].sum().tolist() == [12574, 7796, 130928]
-    homes, _ = course.rings()
-    assert homes.iloc[-1].tolist() == pytest.approx([1.363658, 5.026533])

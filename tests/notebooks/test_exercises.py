@@ -45,7 +45,8 @@ def answers(lessons, run_lesson):
     with pytest.MonkeyPatch.context() as patch, plt.rc_context():
         patch.setattr(course, "show", lambda alt: plt.close("all"))
         for name, cells in lessons.items():
-            namespace = vars(run_lesson(name[:2], seed=0)).copy()
+            # Any seed will do, since no answer depends on it, and this one has been run already.
+            namespace = vars(run_lesson(name[:2], 1)).copy()
             for tag in found:
                 patch.setattr(course, "check", partial(record, tag))
                 for cell in tagged(cells, tag):
@@ -74,8 +75,9 @@ def test_each_exercise_has_a_hint_and_a_folded_solution(cells):
         assert cells[cells.index(solution) + 1].source.startswith("<details>")
 
 
-def test_each_lesson_has_the_student_write_a_method(cells):
-    assert set(names_in(tagged(cells, "exercise"))) & set(of_kind(Method))
+@pytest.mark.parametrize("kind", [Method, Interpretation, Quiz])
+def test_each_lesson_has_a_function_to_write_an_interpretation_and_a_quiz(cells, kind):
+    assert set(names_in(tagged(cells, "exercise"))) & set(of_kind(kind))
 
 
 @pytest.mark.parametrize("name", EXERCISES)

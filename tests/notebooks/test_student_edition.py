@@ -1,5 +1,6 @@
 """`clusterlib notebooks DIR --student`."""
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -24,17 +25,17 @@ def test_it_is_the_same_less_the_solutions(handed_out, lessons):
     for name, cells in lessons.items():
         notebook = nbformat.read(handed_out / name, as_version=4)
         nbformat.validate(notebook)
-        assert notebook.cells == [cell for cell in cells if "solution" not in cell.metadata.get("tags", [])]
+        kept = [cell for cell in cells if "solution" not in cell.metadata.get("tags", [])]
+        assert str(notebook.cells) == str(kept).replace("../docs/glossary.md", "glossary.md")
         assert [cell.source for cell in notebook.cells if "solution" in cell.source.lower()] == []
 
 
-def test_every_notebook_is_there_and_only_those_with_solutions_change(handed_out):
-    assert sorted(path.name for path in handed_out.iterdir()) == sorted(
-        p.name for p in FOLDER.glob("*.ipynb")
-    )
-    for path in handed_out.iterdir():
-        ours = (FOLDER / path.name).read_bytes()
-        assert (path.read_bytes() == ours) == (b'"solution"' not in ours)
+def test_every_notebook_is_there_and_every_link_leads_to_a_file_that_is(handed_out):
+    names = {path.name for path in handed_out.iterdir()}
+    assert names == {"glossary.md", *(path.name for path in FOLDER.glob("*.ipynb"))}
+    for path in [*handed_out.glob("0*.ipynb"), handed_out / "glossary.md"]:
+        links = re.findall(r"\]\(([\w./-]+\.(?:md|ipynb))[)#]", path.read_text("utf-8"))
+        assert set(links) <= names, path.name
 
 
 def test_no_cell_of_a_lesson_runs_after_a_solution(cells):

@@ -96,7 +96,6 @@ _WIDE = np.array(
 )
 _LINE = np.column_stack([[0, 0.07, 0.18, 0.31, 0.42, 0.56, 0.93, 1], [0, 0, 1, 0, 0, 0, 1, 1]])
 _CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 0.5, 0], [1, 0.5, 0]])
-_PAIRS = np.column_stack([[0, 0.1, 0.4, 0.5, 0.87, 1], [0, 0, 0, 0, 1, 1]])
 _AGAINST_CENTRES = [
     (_SMALL, _SMALL[[0, 2]], 1, 0.5),
     (_WIDE, _WIDE[[0, 3, 5]], 2, 0.2),
@@ -180,9 +179,9 @@ EXERCISES: dict[str, Exercise] = {
     "lab_restarts": Method(
         library=_best_run,
         cases=[
+            (_LINE, list(_LINE[[[0, 2, 3], [0, 1, 2], [3, 6, 7], [0, 6, 7]]]), 1, 0.1),
+            (_LINE, list(_LINE[[[0, 6, 7], [3, 6, 7], [0, 1, 2]]]), 1, 0.1),
             (_CORNERS, [_CORNERS[[0, 2]], _CORNERS[[0, 1]], _CORNERS[[3, 1]]], 2, 0.5),
-            (_PAIRS, [_PAIRS[[0, 2, 4]], _PAIRS[[0, 4, 5]]], 1, 0.1),
-            (_PAIRS, [_PAIRS[[1, 4, 5]], _PAIRS[[0, 1, 2]]], 1, 0.1),
         ],
         mistakes={
             "That is the run with the highest cost.": partial(_chosen_run, choose=np.argmax),
