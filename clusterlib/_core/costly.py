@@ -14,6 +14,7 @@ from .threads import blocks
 
 SAMPLED_ROWS = 1024  # by which a candidate's gain is estimated
 CANDIDATE_SHARE = 1 / 4  # of those rows, from the first
+STANDARD_ERRORS = 2
 RANKED_ROWS = 2**18  # at a time, which bounds the priorities that are held
 GOLDEN_RATIO = (5**0.5 - 1) / 2  # the fractional parts of its multiples spread evenly from 0 to 1
 
@@ -63,12 +64,16 @@ class CostlyRows:
         """
         stands_for = np.tile(self._expanded_weights(), (len(to_candidates), 1))
         np.fill_diagonal(stands_for, self.weights)  # the rows that a candidate stands for need not be near it
+        spreads = np.sqrt(stands_for * (stands_for - self.weights))
         costs = self.costs
         chosen = np.empty(count, np.intp)
         gains = np.empty(count)
         for j in range(count):
-            savings = np.einsum("ij,ij->i", np.fmax(costs - to_candidates, 0), stands_for)
-            chosen[j] = savings.argmax()
+            by_row = np.fmax(costs - to_candidates, 0)
+            savings = np.einsum("ij,ij->i", by_row, stands_for)
+            # Of hundreds of estimates the highest is often luck, so they are ranked by a lower bound.
+            errors = np.linalg.norm(by_row * spreads, axis=1)
+            chosen[j] = np.argmax(savings - STANDARD_ERRORS * errors)
             gains[j] = savings[chosen[j]]
             costs = np.fmin(costs, to_candidates[chosen[j]])
         return chosen, gains

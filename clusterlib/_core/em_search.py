@@ -1,6 +1,7 @@
 """A whole fit of a latent-class model: many starts, swaps of a class for a costly row, and the last steps."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 from scipy.special import logsumexp
@@ -17,6 +18,7 @@ START_SMOOTHING = 0.1  # the whole table's part in a start's probabilities: EM i
 ROW_SMOOTHING = 0.5  # the same, for a class that starts from one row
 TEMPERED_WEIGHT = 2  # of all the categories together
 TEMPERED_STEPS = 6
+UNLIKE_UNITS = 3  # a change by this factor in one column against another is worth new starts
 ROUGH_TOL = 1e-5  # in the mean log-likelihood: near enough to compare starts
 FINE_TOL = 1e-9  # the best start goes on to this
 MIN_GAIN = 1e-5  # a swap that gains less has failed
@@ -34,9 +36,15 @@ class MixtureSearch:
 
     def best_fit(self, n_init: int, rng: np.random.Generator) -> Result:
         """Every start runs until it can be compared, and the best to the end. May raise `TooFewRows`."""
-        best = self._settle(self._best_start(n_init, rng))
+        units = np.ones(len(self.data.numbers))  # in which k-means last saw the standard scores
+        best = self._settle(self._best_start(n_init, units, rng))
         for _ in range(2 * (self.k - 1)):
             trial = self._best_of(self._swaps(best.params))
+            # One far row can flatten a column's standard scores, and so hide the groups in it from k-means.
+            deviations = np.sqrt(_mean_variances(best.params))
+            if self._are_unlike(deviations, units):
+                units = deviations
+                trial = _likeliest([trial, self._best_start(ceil(n_init / 2), units, rng)])
             if trial.log_likelihood < best.log_likelihood + MIN_GAIN:
                 break
             best = self._settle(trial)
@@ -47,8 +55,15 @@ class MixtureSearch:
         """Starts at a time."""
         return BATCH_CELLS // (self.k * (len(self.data.weights) + int(self.data.n_levels.sum())))
 
-    def _best_start(self, n_init: int, rng: np.random.Generator) -> Result:
-        rows = k_means_rows(self.data, self.priors.number_weights, self.priors.category_weights)
+    def _are_unlike(self, units: np.ndarray, others: np.ndarray) -> bool:
+        """Whether the columns would count very differently in k-means."""
+        ratios = (units / others)[self.data.largest_squares > 0]
+        if len(self.data.codes):
+            ratios = np.append(ratios, 1)
+        return len(ratios) > 1 and ratios.max() > UNLIKE_UNITS * ratios.min()
+
+    def _best_start(self, n_init: int, units: np.ndarray, rng: np.random.Generator) -> Result:
+        rows = k_means_rows(self.data, self.priors.number_weights / units**2, self.priors.category_weights)
         leaders: list[Result] = []
         for batch in blocks(n_init, self._batch):
             labels = rough_labels(rows, self.k, batch.stop - batch.start, START_STEPS, rng)
@@ -133,9 +148,14 @@ class MixtureSearch:
         return Parameters(
             shares=np.full((1, len(positions)), 1 / self.k),
             means=means,
-            variances=np.broadcast_to(params.shares[0] @ params.variances[0], means.shape),
+            variances=np.broadcast_to(_mean_variances(params), means.shape),
             probabilities=self._smoothed(rows.one_hot.toarray()[None], ROW_SMOOTHING),
         )
+
+
+def _mean_variances(params: Parameters) -> np.ndarray:
+    """(p,): of the first start, over its classes."""
+    return params.shares[0] @ params.variances[0]
 
 
 def _likeliest(results: list[Result]) -> Result:

@@ -24,14 +24,18 @@ class TooFewRows(ValueError):
 
 @dataclass(frozen=True)
 class Run:
-    """Where a run ended. Its labels, sizes and cost are those of assigning the rows to its centres."""
+    """Where a run ended. Its labels, totals and cost are those of assigning the rows to its centres."""
 
     centres: np.ndarray  # (k, width)
     labels: np.ndarray  # empty where the rows are not in memory
-    sizes: np.ndarray
+    totals: np.ndarray
     cost: float
     n_iter: int
     converged: bool
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return cluster_weights(self.totals)
 
 
 class Table(Protocol):
@@ -132,7 +136,7 @@ def lloyd(
                 ended[live[j]] = Run(
                     centres=centres[j].copy(),
                     labels=table.labels[live[j]] if len(table.labels) else table.labels,
-                    sizes=cluster_weights(totals[j]).copy(),
+                    totals=totals[j].copy(),
                     cost=cost,
                     n_iter=iteration if same_labels[j] or is_last else iteration + 1,
                     converged=bool(same_labels[j]) or not is_last,
