@@ -1,7 +1,7 @@
 """What clusters are like, in the table's own units, and the one way to show a number."""
 
 from ._intervals import CONFIDENCE, student_margin, wilson
-from ._profile import profile
+from ._profile import Groups, profile, weighted_median
 from ._rules import rules
 from ._show import (
     are_years,
@@ -16,6 +16,7 @@ from ._show import (
 
 __all__ = [
     "CONFIDENCE",
+    "Groups",
     "are_years",
     "profile",
     "rules",
@@ -27,5 +28,6 @@ __all__ = [
     "show_score",
     "show_share",
     "student_margin",
+    "weighted_median",
     "wilson",
 ]

@@ -9,7 +9,7 @@ import pandas as pd
 from .._table import Column
 from ._show import SIGNIFICANT_DIGITS, are_years
 
-LISTED_LEVELS = 3  # up to this many are named, even where naming the others would be shorter
+LISTED_LEVELS = 3  # of an ordinal; more are given as a range
 ROUNDING_SHARE = 0.005  # of the smaller side, that may cross over for the sake of a rounder threshold
 FLOAT_DIGITS = 17
 LEAST_POWER = -300  # of ten, that a float holds
@@ -112,10 +112,11 @@ class Among:
         return replace(self, allowed=allowed, possible=possible)
 
     def _lists_wanted(self, wanted: np.ndarray, barred: np.ndarray) -> bool:
+        """Whether the levels that it allows are the shorter list."""
         is_value = np.array([level is not None for level in self.column.levels])
         n_barred = int(np.count_nonzero(barred & is_value))
         n_wanted = int(np.count_nonzero(wanted & is_value))
-        return not n_wanted or (n_barred > 0 and n_wanted <= max(n_barred, LISTED_LEVELS))
+        return not n_wanted or n_wanted <= n_barred
 
     def __str__(self) -> str:
         name = self.column.name

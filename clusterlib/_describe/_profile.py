@@ -59,16 +59,15 @@ def profile(
     codes, clusters = code_labels(labels, beside=frame)
     weights = check_sample_weight(sample_weight, len(frame))
     columns = Schema.learn(frame, types, feature_weights).columns
-    by_cluster = _Groups(codes, weights)
-    everyone = _Groups(np.zeros_like(codes), weights)
     k = len(clusters)
+    by_cluster = Groups(codes, np.ones(len(codes)) if weights is None else weights, k)
 
     by_column = []
     for column in columns:
         values = frame[column.name]
         describe = _numbers if column.kind in ("interval", "ratio") else _levels
         own = describe(column, values, by_cluster)
-        whole = describe(column, values, everyone)
+        whole = describe(column, values, by_cluster.pooled())
         own["type"] = [column.kind] * k
         own["size"] = np.bincount(codes, weights)
         own["overall_centre"] = list(whole["centre"]) * k
@@ -87,15 +86,24 @@ def profile(
 
 
 @dataclass(frozen=True)
-class _Groups:
+class Groups:
     """Weighted figures for each group of rows. They skip missing values, and are NaN where all are."""
 
     codes: np.ndarray
-    weights: np.ndarray | None
+    weights: np.ndarray
+    k: int
+
+    def pooled(self) -> "Groups":
+        """All the rows as one group."""
+        return Groups(np.zeros_like(self.codes), self.weights, 1)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
-        known = np.where(np.isnan(values), 0, values)
-        return np.bincount(self.codes, known if self.weights is None else known * self.weights)
+        return np.bincount(self.codes, np.where(np.isnan(values), 0, values) * self.weights, self.k)
+
+    def effective_sizes(self, counted: np.ndarray) -> np.ndarray:
+        """Kish's effective number of the counted rows: `(sum w)^2 / sum w^2`."""
+        squares = self.sum(counted * self.weights)
+        return self.sum(counted) ** 2 / np.where(squares > 0, squares, 1)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         observed = self.sum(~np.isnan(values))
@@ -108,16 +116,26 @@ class _Groups:
 
     def difference(self, values: np.ndarray) -> np.ndarray:
         """Each group's mean less that of all rows, in their standard deviations."""
-        everyone = replace(self, codes=np.zeros_like(self.codes))
+        everyone = self.pooled()
         return (self.mean(values) - everyone.mean(values)) / (everyone.deviation(values)[0] or 1)
 
     def counts(self, levels: np.ndarray) -> pd.Series:
         """The weight of each (group, level) that occurs."""
-        weights = np.ones(len(levels)) if self.weights is None else self.weights
-        return pd.Series(weights).groupby([self.codes, levels]).sum()
+        return pd.Series(self.weights).groupby([self.codes, levels]).sum()
 
 
-def _numbers(column: Column, values: pd.Series, groups: _Groups) -> dict[str, Any]:
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    """The median, where a value of weight 2 counts as two.
+
+    >>> weighted_median(np.array([1, 2, 10]), np.array([1, 1, 2]))
+    6.0
+    """
+    lower = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+    upper = -np.quantile(-values, 0.5, weights=weights, method="inverted_cdf")
+    return float((lower + upper) / 2)
+
+
+def _numbers(column: Column, values: pd.Series, groups: Groups) -> dict[str, Any]:
     numbers = column.numbers(values)
     unlogged = replace(column, kind="interval").numbers(values) if column.kind == "ratio" else numbers
     of_differences = replace(column, kind="interval", clock=column.clock and "duration")
@@ -131,7 +149,7 @@ def _numbers(column: Column, values: pd.Series, groups: _Groups) -> dict[str, An
     }
 
 
-def _levels(column: Column, values: pd.Series, groups: _Groups) -> dict[str, Any]:
+def _levels(column: Column, values: pd.Series, groups: Groups) -> dict[str, Any]:
     levels = (*column.levels, None)
     missing = len(column.levels)
     if column.kind == "ordinal":

@@ -5,7 +5,7 @@ that are printed near this one. It then adds digits until the figure lies on the
 """
 
 from collections.abc import Iterable
-from math import floor, isfinite, isnan, log10
+from math import floor, isclose, isfinite, isnan, log10
 
 import numpy as np
 
@@ -25,6 +25,8 @@ def show_number(number: float, *, year: bool = False, beside: Iterable[float] = 
     ('0.0123', '56', '2,093', '1968')
     >>> show_number(99.97, beside=[100])
     '99.97'
+    >>> show_number(1.0214, beside=[1.0174]), show_number(1.0174, beside=[1.0214])
+    ('1.021', '1.017')
     """
     if isnan(number):
         return NO_VALUE
@@ -138,12 +140,18 @@ def are_years(least: float, greatest: float) -> bool:
 
 
 def _enough_decimals(number: float, decimals: int, beside: Iterable[float]) -> int:
-    """The fewest decimals, from these on, that keep a number on its own side of each figure beside it."""
+    """The fewest decimals, from these on, that keep a number on its own side of each figure beside it.
+
+    That holds for the other figure as it is, and as it would be rounded.
+    """
     number = float(number)
-    others = [float(other) for other in beside if isfinite(other) and other != number]
+    others = [
+        float(other) for other in beside if isfinite(other) and not isclose(other, number, rel_tol=1e-13)
+    ]
     while decimals < MOST_DECIMALS:
         rounded = round(number, decimals)
-        if all(rounded != other and (rounded < other) == (number < other) for other in others):
+        is_distinct = all(rounded != round(other, decimals) for other in others)
+        if is_distinct and all((rounded < other) == (number < other) for other in others):
             break
         decimals += 1
     return decimals

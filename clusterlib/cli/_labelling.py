@@ -16,8 +16,10 @@ from .._ownership import is_query
 from .._reading import Cells, Parsed, read_cells, write_labelled
 from ..segments import Segmentation, load_segmentation, segment
 from ..segments._encode import Labelled
+from ..segments._explain import Explanation, explain
 from ..segments._merge import merge_segments
 from ..segments._segment import numbers_of_segments
+from ..segments._segmentation import summary
 from ._console import show, show_step, warn
 from ._flags import column_options
 from ._labelled import is_labelled, is_result
@@ -49,7 +51,7 @@ def segment_file(arguments: argparse.Namespace) -> None:
         result.save(model_draft)
         if not arguments.no_report:
             try:
-                _write_report(result, rows, report_draft, arguments.file)
+                _write_report(result, rows, result, report_draft, arguments.file)
             except (ValueError, OSError) as error:
                 report_draft.unlink(missing_ok=True)
                 failure = error
@@ -103,20 +105,22 @@ def report_file(arguments: argparse.Namespace) -> None:
         cells, parsed = _read_for(result, arguments, whole=True)
         parsed = Parsed(_with_whole_numbers(parsed), parsed.rules, parsed.notes)
         result = _edited(result, parsed, arguments)
-        counted, rows = result.counted_on(parsed, arguments.row_weight)
+        rows = result.label_weighted(parsed, arguments.row_weight)
+        now = explain(rows, result.model.cost_model)
         notes = [*cells.notes, *result.doubts(rows)]
-        _write_report(counted, rows, drafts[0], arguments.file)
+        _write_report(result, rows, now, drafts[0], arguments.file)
         if not arguments.no_workbook:
             show_step("making the workbook")
             try:
-                write_workbook(counted, rows, drafts[1], as_flag)
+                write_workbook(result, rows, now, drafts[1], as_flag)
             except InputError as error:
                 notes.append(Note(f"No workbook was written: {error}."))
         notes += write_labelled(cells, parsed.rules, _added(result, rows, details=True), drafts[2])
         for draft in drafts[3:]:
             result.save(draft)
     warn(notes)
-    show("", repr(result), "", *(f"Wrote {path}" for path in paths if path.exists()))
+    sizes = summary(result, len(rows.labels), rows.sizes(result.n_clusters))
+    show("", sizes, "", *(f"Wrote {path}" for path in paths if path.exists()))
 
 
 def sql_file(arguments: argparse.Namespace) -> None:
@@ -197,9 +201,9 @@ def _added(result: Segmentation, rows: Labelled, details: bool) -> pd.DataFrame:
     return added
 
 
-def _write_report(result: Segmentation, rows: Labelled, draft: Path, source: Path) -> None:
+def _write_report(result: Segmentation, rows: Labelled, now: Explanation, draft: Path, source: Path) -> None:
     from ..segments import report
 
     show_step("making the report")
-    page = report.render(result, rows, title=source.name, spell=as_flag)
+    page = report.render(result, rows, now, title=source.name, spell=as_flag)
     draft.write_text(page, "utf-8", errors="replace")  # a file's name need not be valid text

@@ -1,6 +1,6 @@
 """How a new table differs from the fitted one, in figures and in words."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,121 +9,134 @@ from scipy.special import chdtrc, pdtrc, rel_entr
 
 from .._describe import show_score, show_share
 from .._notes import Note
+from .._table.disclosure import fewest_holders, shareable
+from ._cost_model import CostModel
 from ._encode import Labelled
-from ._fields import Field, spellings
+from ._fields import OTHER, Field, spellings
 
-QUANTILES = np.arange(1, 10) / 10
+DECILES = np.arange(1, 10) / 10
 PRIOR_ROWS = 0.5  # in each bin, so that an empty one has a log
 LARGE_PSI = 0.25  # the usual limit in credit scoring
 MORE_MISSING = 0.15  # of the rows, beyond the share at fit
-CHANCE = 1e-6  # a p-value; it is this low since every column is tested every time
-FEWEST_ROWS = 10  # fewer show no distribution
+SHIFT_ALPHA = 1e-6  # it is this low since every column is tested every time
+TAIL_ALPHA = 0.01  # for more new levels than the tail of rare ones explains
+SMALLEST_SAMPLE = 10  # rows; fewer show no distribution
 RARE = 2  # rows at fit; a column with such a level is likely to show more of them
-TAIL_CHANCE = 0.01  # a p-value, below which there are more new levels than that explains
+FAR_DEVIATIONS = 5  # from the mean, on the scale that the model compares by
 OUTLIER_SHARE = 0.005  # of the rows, that may lie far out in any sample
 ABSURD = 20  # times the fitted range; not even one value so far out passes
-LISTED = 5
-SEGMENTS = "segment"
+LISTED = 5  # examples
 
 
 @dataclass(frozen=True)
 class Baseline:
     """A field at fit: the rows in each bin of its coded values. The last bin holds the missing ones."""
 
-    edges: np.ndarray
+    edges: np.ndarray  # a bin ends at its edge, and includes it
     counts: np.ndarray
 
     @classmethod
     def of(cls, field: Field, rows: Labelled) -> "Baseline":
-        values = _coded(field, rows)
-        known = values[~np.isnan(values)]
-        if field.is_category:
-            edges = np.arange(len(field.levels), dtype=float)
-        else:
-            deciles = np.quantile(known, QUANTILES, method="lower")
-            edges = np.unique(known if field.has_levels else deciles)
-        return cls(edges, _count(values, edges))
+        edges = np.arange(len(field.levels), dtype=float)
+        if not field.has_levels:
+            known = np.sort(_known(field, rows))
+            edges = np.array([shareable(each, known) for each in np.quantile(known, DECILES, method="lower")])
+        if not field.is_category:
+            edges = np.unique(_standard_scores(field, edges))
+        return cls(edges, _histogram(field, rows, edges))
+
+    def median(self, field: Field) -> float:
+        """In the field's own units. It is one of the deciles, and so one of the edges."""
+        n = self.counts[:-1].sum()
+        # An edge lies just beside a value that only a few rows hold, and may leave those rows above it.
+        is_past_half = 2 * self.counts[:-2].cumsum() > n - (fewest_holders(n) - 1)
+        return field.untransformed(self.edges[is_past_half.argmax()] * field.deviation + field.mean)
 
 
-def drift_table(
-    rows: Labelled, baselines: dict[Hashable, Baseline], fitted_sizes: np.ndarray
-) -> pd.DataFrame:
+Baselines = dict[Hashable, Baseline]
+
+
+def drift_table(rows: Labelled, baselines: Baselines, fitted_sizes: np.ndarray) -> pd.DataFrame:
     """A row for each field that the table has, and one for the segments. `p` is a shift's chance."""
     lines = {}
     for field in [*rows.clustered, *rows.described]:
         if field.source in rows.frame.columns:
             fitted = baselines[field.name].counts
-            new = _count(_coded(field, rows), baselines[field.name].edges)
+            new = _histogram(field, rows, baselines[field.name].edges)
             lines[field.name] = (*_compare(fitted, new), new[-1] / new.sum(), fitted[-1] / fitted.sum())
-    name = f"({SEGMENTS})" if SEGMENTS in lines else SEGMENTS
     sizes = np.bincount(rows.labels, minlength=len(fitted_sizes))
-    lines[name] = (*_compare(fitted_sizes, sizes), np.nan, np.nan)
+    lines["(segment)" if "segment" in lines else "segment"] = (*_compare(fitted_sizes, sizes), np.nan, np.nan)
     index = pd.Index(list(lines), name="column", tupleize_cols=False)
     return pd.DataFrame(list(lines.values()), index, ["psi", "p", "missing", "missing_at_fit"])
 
 
-def shift_notes(rows: Labelled, drift: pd.DataFrame, fitted_sizes: np.ndarray) -> list[Note]:
-    """The shifts that are both large and beyond chance."""
-    if len(rows.labels) < FEWEST_ROWS:
-        return []
+def drift_notes(
+    rows: Labelled, cost_model: CostModel, baselines: Baselines | None, fitted_sizes: np.ndarray
+) -> list[Note]:
+    """Whatever makes the rows' segments doubtful. A cell is quoted only among a note's examples."""
     notes = []
     for field in rows.clustered:
-        if field.name not in drift.index:
-            continue
-        psi, chance, missing, before = drift.iloc[drift.index.get_loc(field.name)]
-        if chance >= CHANCE:
-            continue
-        if missing > before + MORE_MISSING:
-            text = f"is missing in {show_share(missing)} of the rows, against {show_share(before)} at fit."
-            notes.append(Note(f"Column {field.source!r} {text}", field.source))
-        elif psi > LARGE_PSI:
-            text = (
-                f"Column {field.name!r} has shifted since the fit (PSI {show_score(psi)}){_how(field, rows)}."
-            )
-            notes.append(Note(text, field.source))
+        if field.source in rows.frame.columns:
+            notes += _column_notes(field, rows, baselines[field.name] if baselines else None)
 
-    psi, chance, _, _ = drift.iloc[-1]
-    if psi > LARGE_PSI and chance < CHANCE:
-        before = fitted_sizes / fitted_sizes.sum()
-        now = np.bincount(rows.labels, minlength=len(before)) / len(rows.labels)
-        most = np.abs(now - before).argmax()
-        change = f"segment {most} went from {show_share(before[most])} to {show_share(now[most])} of the rows"
+    if n_blank := np.count_nonzero(cost_model.blank(rows.coded)):
+        fate = "their segment means nothing" if cost_model.fallback is None else "they join the largest"
+        blank = f"{n_blank:,} of {len(rows.labels):,} rows have nothing to tell their segment by"
+        notes.append(Note(f"{blank}, so {fate}."))
+
+    sizes = np.bincount(rows.labels, minlength=len(fitted_sizes))
+    psi, p = _compare(fitted_sizes, sizes)
+    if baselines and psi > LARGE_PSI and p < SHIFT_ALPHA and len(rows.labels) >= SMALLEST_SAMPLE:
+        change = _largest_change([f"segment {j}" for j in range(len(sizes))], fitted_sizes, sizes)
         notes.append(
-            Note(f"The segments' shares have shifted since the fit (PSI {show_score(psi)}): {change}.")
+            Note(f"The segments' shares have shifted since the fit (PSI {show_score(psi)}){change}.")
         )
-    return list(dict.fromkeys(notes))
+    return list(dict.fromkeys(notes))  # the options of one column share their notes
 
 
-def surprise(field: Field, values: pd.Series, baseline: Baseline | None) -> Note | None:
-    """A note on values unlike those at fit, unless they are as few as any fresh sample would bring."""
-    text = _unseen(field, values, baseline) if field.has_levels else _far_out(field, values, baseline)
-    return Note(f"Column {field.source!r} {text}", field.source) if text else None
+def _column_notes(field: Field, rows: Labelled, baseline: Baseline | None) -> Iterator[Note]:
+    n_rows = len(rows.labels)
+    if field.option:
+        text, examples = _unseen_options(field, rows)
+    elif field.has_levels:
+        text, examples = _unseen_levels(field, rows.frame[field.source], baseline)
+    else:
+        text, examples = _far_values(field, rows, baseline)
+    if examples:
+        yield Note(f"Column {field.source!r} {text}", field.source, examples=tuple(examples[:LISTED]))
+
+    if baseline is None or n_rows < SMALLEST_SAMPLE:
+        return
+    counts = _histogram(field, rows, baseline.edges)
+    psi, p = _compare(baseline.counts, counts)
+    missing = counts[-1] / n_rows
+    before = baseline.counts[-1] / baseline.counts.sum()
+    if p < SHIFT_ALPHA and missing > before + MORE_MISSING:
+        text = f"is missing in {show_share(missing)} of the rows, against {show_share(before)} at fit."
+        yield Note(f"Column {field.source!r} {text}", field.source)
+    elif p < SHIFT_ALPHA and psi > LARGE_PSI:
+        if field.is_category:
+            change = _largest_change([*map(repr, field.levels), OTHER], baseline.counts, counts)
+        else:
+            change = _change_of_median(field, rows, baseline)
+        yield Note(
+            f"Column {field.name!r} has shifted since the fit (PSI {show_score(psi)}){change}.", field.source
+        )
 
 
-def unseen_options(fields: list[Field], values: pd.Series) -> Note | None:
-    """The same for a column that lists ticks, given the fields of all its options."""
-    [first, *_] = fields
-    if first.option is None or first.rare is None:
-        return None
-    known = {first.key(field.option.text) for field in fields if field.option} | {""}
-    parts = [part for text in spellings(values)[1] for part in first.option.split(text)]
-    new = list(dict.fromkeys(part for part in parts if first.key(part) not in known))
-    if not new:
-        return None
-    examples = ", ".join(map(repr, new[:LISTED]))
-    return Note(
-        f"Column {first.source!r} has options unseen at fit ({examples}); they are ignored.", first.source
-    )
+def _known(field: Field, rows: Labelled) -> np.ndarray:
+    numbers = field.numbers(rows.table[field.name])
+    return numbers[~np.isnan(numbers)]
 
 
-def _coded(field: Field, rows: Labelled) -> np.ndarray:
-    """Its standard scores or codes, with NaN where missing."""
-    is_missing = rows.frame[field.source].isna() if field.option else rows.table[field.name].isna()
-    return np.where(is_missing, np.nan, field.code(rows.table[field.name]))
+def _standard_scores(field: Field, numbers: np.ndarray) -> np.ndarray:
+    return (field.transformed(numbers).clip(*field.limits) - field.mean) / field.deviation
 
 
-def _count(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    bins = np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
+def _histogram(field: Field, rows: Labelled, edges: np.ndarray) -> np.ndarray:
+    values = rows.table[field.name]
+    is_missing = (rows.frame[field.source] if field.option else values).isna()
+    bins = np.where(is_missing, len(edges) + 1, np.searchsorted(edges, field.code(values)))
     return np.bincount(bins, minlength=len(edges) + 2)
 
 
@@ -138,47 +151,81 @@ def _compare(fitted: np.ndarray, new: np.ndarray) -> tuple[float, float]:
     return float(psi), float(chdtrc(max(counts.shape[1] - 1, 1), max(deviance, 0)))
 
 
-def _how(field: Field, rows: Labelled) -> str:
-    numbers = field.numbers(rows.table[field.name])
-    if field.has_levels or np.isnan(numbers).all():
-        return ""
-    usual = field.untransformed(field.mean)
-    return f": its median is {field.show(float(np.nanmedian(numbers)))}, where {field.show(usual)} was usual"
+def _largest_change(names: list[str], fitted: np.ndarray, new: np.ndarray) -> str:
+    """Of the first bins, which have names: the one whose share has moved most."""
+    before = fitted / fitted.sum()
+    now = new / new.sum()
+    most = np.abs(now - before)[: len(names)].round(12).argmax()
+    return f": {names[most]} went from {show_share(before[most])} to {show_share(now[most])} of the rows"
 
 
-def _unseen(field: Field, values: pd.Series, baseline: Baseline | None) -> str:
-    if field.rare is None or field.option:
+def _change_of_median(field: Field, rows: Labelled, baseline: Baseline) -> str:
+    known = np.sort(_known(field, rows))
+    if len(known) < fewest_holders(len(rows.labels)):
         return ""
+    before = baseline.median(field)
+    now = np.quantile(known, 0.5, method="lower")
+    if field.has_levels:
+        shown = [repr(field.levels[round(rank)]) for rank in (before, now)]
+    else:
+        shown = [field.show(median) for median in (before, shareable(now, known))]
+    return "" if shown[0] == shown[1] else f": its median is {shown[1]}, where it was {shown[0]}"
+
+
+# Each of these gives a text and the cells behind it: none, if they are as few as any sample would bring.
+
+
+def _unseen_levels(field: Field, values: pd.Series, baseline: Baseline | None) -> tuple[str, list[str]]:
+    if field.rare is None:
+        return "", []
     rows, texts = spellings(values)
     rare = set(map(field.key, field.rare))
     is_new = (field.positions(texts) == len(field.levels)) & [field.key(text) not in rare for text in texts]
     n_new = int(is_new[rows].sum())
     if not n_new or (baseline and field.is_category and _is_a_rare_tail(n_new, len(values), field, baseline)):
-        return ""
-    examples = ", ".join(repr(texts[position]) for position in np.flatnonzero(is_new)[:LISTED])
+        return "", []
+    seen = "unseen or very rare" if OTHER in field.rare else "unseen"
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
-    where = f"in {n_new:,} of {len(values):,} rows"
-    return f"has categories unseen at fit ({examples}) {where}; they count as {taken_as}."
+    text = f"has categories {seen} at fit in {n_new:,} of {len(values):,} rows; they count as {taken_as}."
+    return text, [texts[position] for position in np.flatnonzero(is_new)]
 
 
 def _is_a_rare_tail(n_new: int, n_rows: int, field: Field, baseline: Baseline) -> bool:
     """After Good and Turing: new levels turn up about as often as the rarest ones did."""
-    of_levels = baseline.counts[: len(field.levels)]
-    n_rare = of_levels[of_levels <= RARE].sum() + len(field.rare or ())
+    *of_levels, n_pooled, _ = baseline.counts.tolist()
+    rare = field.rare or ()
+    n_rare = sum(count for count in of_levels if count <= RARE) + (n_pooled if OTHER in rare else len(rare))
     expected = n_rows * (n_rare + 1) / baseline.counts.sum()
-    return bool(n_rare and n_rows >= FEWEST_ROWS and pdtrc(n_new - 1, expected) > TAIL_CHANCE)
+    is_a_sample = n_rows >= min(SMALLEST_SAMPLE, baseline.counts.sum())
+    return bool(n_rare and is_a_sample and pdtrc(n_new - 1, expected) > TAIL_ALPHA)
 
 
-def _far_out(field: Field, values: pd.Series, baseline: Baseline | None) -> str:
-    numbers = field.numbers(values)
+def _unseen_options(field: Field, rows: Labelled) -> tuple[str, list[str]]:
+    options = [own.option.text for own in rows.clustered if own.option and own.source == field.source]
+    if field.option is None or field.rare != () or field.option.text != options[0]:  # once for each column
+        return "", []
+    known = {"", *map(field.key, options)}
+    parts = [part for text in spellings(rows.frame[field.source])[1] for part in field.option.split(text)]
+    new = [part for part in dict.fromkeys(parts) if field.key(part) not in known]
+    return "has options unseen at fit; they are ignored.", new
+
+
+def _far_values(field: Field, rows: Labelled, baseline: Baseline | None) -> tuple[str, list[str]]:
+    known = _known(field, rows)
+    n_rows = len(rows.labels)
     low, high = field.seen
-    distances = np.abs(numbers - (low + high) / 2)
-    far = numbers[distances > high - low]
-    if not len(far):
-        return ""
-    if baseline and len(far) <= OUTLIER_SHARE * len(values) and np.nanmax(distances) < ABSURD * (high - low):
-        return ""
-    return (
-        f"has values far outside the fitted range, {field.show(low)} to {field.show(high)}, such as "
-        f"{field.show(far[0])}, in {len(far):,} of {len(values):,} rows; they count as the end of that range."
+    distances = np.abs(known - (low + high) / 2)
+    # A heavy tail reaches far beyond any range, but not on the log scale.
+    deviations = np.abs(field.transformed(known) - field.mean) / field.deviation
+    far = known[(distances > high - low) & ((deviations > FAR_DEVIATIONS) | (known < min(low, 0)))]
+    if baseline and len(far):
+        are_outliers = len(far) <= OUTLIER_SHARE * n_rows and distances.max() < ABSURD * (high - low)
+        # The fitted range leaves out the few rows at each end, which are no news in the fitted table itself.
+        is_as_at_fit = np.array_equal(_histogram(field, rows, baseline.edges), baseline.counts)
+        if are_outliers or (is_as_at_fit and len(far) < 2 * fewest_holders(n_rows)):
+            return "", []
+    text = (
+        f"has values far outside the fitted range, {field.show(low)} to {field.show(high)}, "
+        f"in {len(far):,} of {n_rows:,} rows; they count as the end of that range."
     )
+    return text, [field.show(value) for value in far[:LISTED]]

@@ -1,4 +1,4 @@
-"""Step 4: each segment's name, traits, profile and rules. It needs nothing from the search."""
+"""The last step: each segment's name, traits, profile and rules. It needs nothing from the search."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -11,16 +11,18 @@ import numpy as np
 import pandas as pd
 
 from .._describe import profile, rules
+from .._table.disclosure import fewest_holders
 from ._associations import divergence
 from ._cost_model import CostModel
-from ._encode import Labelled
-from ._outcomes import describe_outcomes
+from ._encode import Coded, Labelled
+from ._profiles import ColumnProfile, describe_outcomes
 from ._sample import Sample, draw_sample
 from ._traits import Trait, Traits
 from ._wording import Words, in_words, short_labels
 
 TRAIT_COLUMNS = ["segment", "column", "level", "value", "overall", "text"]
 RULE_COLUMNS = 30  # the most telling ones
+SAMPLED_ROWS = 50  # of each segment at least, so that a small one has traits too
 NAME_LENGTH = 70  # characters; a second trait is added only within it
 FAINT = 0.25  # of the first trait's evidence; a fainter one would lengthen a name and say little
 
@@ -45,14 +47,14 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
     columns = rows.coded.column_order([str(field.name) for field in rows.clustered])
     fields = [rows.clustered[j] for j in columns]
     coded = rows.coded.columns(columns)
-    sample = draw_sample(coded, rows.weights, seed=0)
+    sample = _sample_of_every_segment(coded, rows)
     comparison = Traits(fields, sample, rows.labels[sample.rows], k)
-    labels = short_labels(rows.clustered)
+    labels = short_labels(fields)
+    profile_of = cache(lambda j: ColumnProfile(fields[j], rows, k))
 
     @cache
     def words(trait: Trait, segment: int, neighbour: int | None = None) -> Words:
-        j = int(columns[trait.field])
-        return in_words(Trait(j, trait.level), rows, segment, neighbour, labels[j])
+        return in_words(profile_of(trait.field), trait.level, labels[trait.field], segment, neighbour)
 
     lines = []
     phrases = []
@@ -79,9 +81,36 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
         traits=pd.DataFrame(lines, columns=TRAIT_COLUMNS, dtype=object).astype({"segment": int, "text": str}),
         importance=importance,
         described=describe_outcomes(rows, k),
-        profile=profile(table, rows.labels[counted], types=_types(rows), sample_weight=weights),
+        profile=_profile(table, rows.labels[counted], _types(rows), weights),
         rules=rules(table.iloc[:, leading], rows.labels[counted]),
     )
+
+
+def _sample_of_every_segment(coded: Coded, rows: Labelled) -> Sample:
+    sample = draw_sample(coded, rows.weights, seed=0)
+    chosen = [sample.rows]
+    weights = [sample.weights]
+    is_left = (rows.weights > 0) & ~coded.blank()
+    is_left[sample.rows] = False
+    for segment in np.unique(rows.labels[is_left]):
+        lacking = SAMPLED_ROWS - np.count_nonzero(rows.labels[sample.rows] == segment)
+        if lacking > 0:
+            own = np.flatnonzero(is_left & (rows.labels == segment))
+            chosen.append(own[draw_sample(coded.rows(own), rows.weights[own], seed=0).rows[:lacking]])
+            weights.append(np.ones(len(chosen[-1])))
+    positions = np.concatenate(chosen)
+    return Sample(positions, coded.rows(positions), np.concatenate(weights))
+
+
+def _profile(
+    table: pd.DataFrame, labels: np.ndarray, types: dict, weights: np.ndarray | None
+) -> pd.DataFrame:
+    """`profile`, less the figures of a number that would give a few rows' values away."""
+    figures = profile(table, labels, types=types, sample_weight=weights)
+    n_known = table.notna().groupby(labels).sum().to_numpy().ravel()
+    is_hidden = (n_known < fewest_holders(len(table))) & figures["type"].isin(["interval", "ratio"])
+    figures.loc[is_hidden, ["centre", "spread", "difference"]] = np.nan
+    return figures
 
 
 def _name_parts(comparison: Traits, segment: int, chosen: list[Trait], words: Wording) -> dict[int, str]:

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from .._notes import InputError, Note, Remedy
 from .._reading import Parsed, Rules, parse
 from .._table import Column, Schema, as_frame
+from ._drift import drift_notes
 from ._encode import Labelled, encode, read_row_weights
 from ._explain import Explanation
 from ._model import Model
@@ -98,7 +99,7 @@ class Result(Explanation):
         said = set(self.notes)
         of_columns = [note for note in rows.notes if note.column is not None]
         news = [note for note in of_columns if str(note.without_examples()) not in said]
-        return news + self.model.doubts(rows, self.row_counts)
+        return news + drift_notes(rows, self.model.cost_model, self.model.baselines, self.row_counts)
 
     def probabilities(self, rows: Labelled) -> pd.DataFrame:
         cost_model = self.model.cost_model

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._describe import show_share
@@ -108,7 +109,8 @@ class Segmentation(Result):
         from .report import render
 
         with whole_file(path) as draft:
-            page = render(*self.counted_on(X, sample_weight), title=title)
+            rows = self.label_weighted(X, sample_weight)
+            page = render(self, rows, explain(rows, self.model.cost_model), title=title)
             draft.write_text(page, "utf-8", errors="replace")
 
     def to_excel(self, X: Any, path: FilePath, *, sample_weight: Any = None) -> None:
@@ -116,7 +118,8 @@ class Segmentation(Result):
         from ._workbook import write_workbook
 
         with whole_file(path) as draft:
-            write_workbook(*self.counted_on(X, sample_weight), draft)
+            rows = self.label_weighted(X, sample_weight)
+            write_workbook(self, rows, explain(rows, self.model.cost_model), draft)
 
     def to_sql(self, table: str, *, dialect: str = "duckdb", names: str | None = None) -> str:
         """A SELECT of the table's columns and `segment`, for a table whose columns are typed.
@@ -132,12 +135,7 @@ class Segmentation(Result):
         _saved.write(self, path)
 
     def __repr__(self) -> str:
-        lines = [f"{self.n_clusters} segments of {len(self.labels):,} rows; structure: {self.structure}"]
-        shares = self.sizes / self.sizes.sum()
-        lines += [
-            f"{segment:>3} {show_share(share):>4}  {self.names[segment]}" for segment, share in shares.items()
-        ]
-        return "\n".join(lines)
+        return summary(self, len(self.labels), self.sizes.to_numpy())
 
     def _scored(self, X: Any, warn: bool) -> Labelled:
         rows = self.label(X)
@@ -145,11 +143,13 @@ class Segmentation(Result):
             warnings.warn(str(note), stacklevel=3)
         return rows
 
-    def counted_on(self, X: Any, sample_weight: Any) -> tuple["Segmentation", Labelled]:
-        """The same segments, names and verdict, with their figures counted on X."""
-        rows = self.label_weighted(X, sample_weight)
-        figures = vars(explain(rows, self.model.cost_model)) | {"names": self.names}
-        return replace(self, **figures), rows
+
+def summary(result: Result, n_rows: int, sizes: np.ndarray) -> str:
+    """A line for each segment, with its share of some rows."""
+    lines = [f"{result.n_clusters} segments of {n_rows:,} rows; structure: {result.structure}"]
+    for segment, share in enumerate(sizes / sizes.sum()):
+        lines.append(f"{segment:>3} {show_share(share):>4}  {result.names[segment]}")
+    return "\n".join(lines)
 
 
 def load_segmentation(path: FilePath) -> Segmentation:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, rel_entr
 
+from .._table.disclosure import fewest_holders
 from ._associations import binned
 from ._cost_model import CostModel
 from ._fields import Field
 from ._sample import Sample
 
 MOST_TRAITS = 3
-CHANCE = 0.01  # a p-value, above which a difference is no trait
+TRAIT_ALPHA = 0.01  # a difference with a higher p-value is no trait
 SAME_ROWS = 0.9  # a correlation, from which two traits only repeat each other
 USUAL_RANGE = (0.05, 0.95)  # of a number in a segment: the rows that its trait speaks of
 ENOUGH_CONTRAST = 0.5  # of the best that any trait shows against the neighbour
@@ -55,7 +56,7 @@ class Traits:
             if len(chosen) == MOST_TRAITS:
                 break
             freedom = max(self._counts[trait].shape[1] - 1, 1)
-            is_real = chdtrc(freedom, deviance) < CHANCE
+            is_real = chdtrc(freedom, deviance) < TRAIT_ALPHA
             if not chosen or (is_real and not any(self._repeats(trait, other, segment) for other in chosen)):
                 chosen.append(trait)
 
@@ -87,6 +88,8 @@ class Traits:
     def _count_all(self) -> Iterator[tuple[Trait, np.ndarray]]:
         """For each trait, the weight of each segment's rows in each bin, or with and without the level."""
         weights = self.sample.weights
+        fewest = fewest_holders(len(weights))
+        sizes = np.bincount(self.labels, minlength=self.k)
         for j, field in enumerate(self.fields):
             if field.is_copy:
                 continue
@@ -94,11 +97,13 @@ class Traits:
             levels = [*range(len(field.levels) if field.is_category else 0), MISSING_LEVEL]
             for level in levels:
                 holds = self._holds(Trait(j, level))
-                if holds.any() and not holds.all():
+                if fewest <= holds.sum() < len(holds):
                     yield Trait(j, level), self._table((~holds).astype(int), weights)
             if not field.is_category:
                 known = ~np.isnan(self.sample.coded.values[j])
-                yield Trait(j, None), self._table(self.bins[j], weights * known)
+                # A few answers say nothing about a segment, unless they are all that it could give.
+                has_enough = np.bincount(self.labels[known], minlength=self.k) >= sizes.clip(max=fewest)
+                yield Trait(j, None), self._table(self.bins[j], weights * known * has_enough[self.labels])
 
     def _table(self, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         width = codes.max() + 1

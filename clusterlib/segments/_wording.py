@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._describe import show_share
-from ._encode import Labelled
 from ._fields import MISSING, Field
-from ._traits import MISSING_LEVEL, Trait
+from ._profiles import ColumnProfile
+from ._traits import MISSING_LEVEL
 
-NEARLY_ALL = 0.8  # of a segment, for a level to name it without a qualifier
+NEARLY_ALL = 0.8  # of a segment, for a value to name it without a qualifier
+FEW_VALUES = 10  # a number with no more is a rank, a rating or a count, where "low" says less than the value
 # Where a segment's median lies among all the rows, and its mean in their standard deviations.
 RANK_STEPS = (1 / 3, 0.44, 0.56, 2 / 3)
 MEAN_STEPS = (-0.3, -0.1, 0.1, 0.3)
@@ -31,24 +32,17 @@ class Words(NamedTuple):
     exact: str  # for a name that would otherwise be another's
 
 
-def in_words(trait: Trait, rows: Labelled, segment: int, neighbour: int | None, label: str) -> Words:
-    """`label` stands for the field in a name. With a `neighbour`, the text gives its figure too."""
-    field = rows.clustered[trait.field]
-    numbers = field.numbers(rows.table[field.name])
-    groups = [rows.labels == segment, np.ones(len(numbers), bool)]
-    if neighbour is not None:
-        groups.append(rows.labels == neighbour)
-    level = trait.level
-    if level is None:
-        known = ~np.isnan(numbers) & (rows.weights > 0)
-        parts = [(numbers[known & group], rows.weights[known & group]) for group in groups]
-        words = _usual_value(field, parts, neighbour, label)
-        if words:
-            return words
-        level = _most_added_rank(parts[0], parts[-1])
-    holds = np.isnan(numbers) if level == MISSING_LEVEL else numbers == level
-    shares = [float(np.average(holds[group], weights=rows.weights[group])) for group in groups]
-    return _level(field, level, shares, neighbour, label)
+def in_words(
+    profile: ColumnProfile, level: int | None, label: str, segment: int, neighbour: int | None
+) -> Words:
+    """`label` stands for the column in a name. A `neighbour` adds its figure, and changes no other word."""
+    groups = [segment, -1] if neighbour is None else [segment, neighbour, -1]
+    median, overall = profile.medians[[segment, -1]]
+    if level is None and profile.field.has_levels and (median == overall or np.isnan(median)):
+        # Answers have no mean, so the one that the segment gives most above the rest stands for it.
+        shares = {code: profile.share_of(profile.numbers == code) for code in profile.levels}
+        level = max(shares, key=lambda code: shares[code][segment] - shares[code][-1], default=MISSING_LEVEL)
+    return _usual_value(profile, label, groups) if level is None else _level(profile, level, label, groups)
 
 
 def short_labels(fields: list[Field]) -> list[str]:
@@ -68,81 +62,73 @@ def short_labels(fields: list[Field]) -> list[str]:
     return labels
 
 
-def weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
-    """
-    >>> weighted_median(np.array([1, 2, 10]), np.array([1, 1, 2]))
-    6.0
-    """
-    lower = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
-    upper = -np.quantile(-values, 0.5, weights=weights, method="inverted_cdf")
-    return float((lower + upper) / 2)
-
-
-def _name(field: Field) -> str:
-    return field.name if isinstance(field.name, str) else f"column {field.name}"
-
-
-def _beside(figures: list[str], neighbour: int | None) -> str:
-    of_neighbour = f"; segment {neighbour}: {figures[2]}" if neighbour is not None else ""
-    return f"(all rows: {figures[1]}{of_neighbour})"
-
-
-def _level(field: Field, code: int, shares: list[float], neighbour: int | None, label: str) -> Words:
-    share, overall, *_ = shares
-    level = MISSING if code == MISSING_LEVEL else field.levels[code]
-    word = "missing" if code == MISSING_LEVEL else level
-    shown = [show_share(each) for each in shares]
+def _level(profile: ColumnProfile, code: int, label: str, groups: list[int]) -> Words:
+    is_missing = code == MISSING_LEVEL
+    level = MISSING if is_missing else profile.field.levels[code]
+    word = "missing" if is_missing else level
+    shares = profile.share_of(~profile.is_known if is_missing else profile.numbers == code)[groups].tolist()
+    shown = [show_share(share, beside=[shares[0], shares[-1]]) for share in shares]
     exact = f"{label}: {shown[0]} {word}"
-    if share >= NEARLY_ALL:
-        short = f"{label}: {word}"
-    elif share > 0.5:
-        short = f"{label}: mostly {word}"
-    else:
-        short = exact
-    text = f"{_name(field)} is {word} for {shown[0]} {_beside(shown, neighbour)}"
-    return Words(level, share, overall, text, short, exact)
+    short = _by_value(label, word, shares[0]) or exact
+    text = f"{_name(profile.field)} is {word} for {shown[0]} {_others(shown, groups)}"
+    return Words(level, shares[0], shares[-1], text, short, exact)
 
 
-Part = tuple[np.ndarray, np.ndarray]  # some rows' values, and their weights
-
-
-def _usual_value(field: Field, parts: list[Part], neighbour: int | None, label: str) -> Words | None:
-    """None for a scale on which the medians are one answer, since answers have no mean."""
+def _usual_value(profile: ColumnProfile, label: str, groups: list[int]) -> Words:
+    field = profile.field
     name = _name(field)
-    everyone, weights = parts[1]
-    medians = [weighted_median(*part) if len(part[0]) else np.nan for part in parts]
-    if field.has_levels:
-        answers = ["missing" if np.isnan(median) else field.levels[int(median)] for median in medians]
-        if answers[0] == answers[-1]:
-            return None
-        text = f"{name} is typically {answers[0]} {_beside(answers, neighbour)}"
-        phrase = f"{label}: typically {answers[0]}"
-        return Words(None, answers[0], answers[1], text, phrase, phrase)
+    segment = groups[0]
+    median = profile.medians[segment]
+    is_usual = median == profile.medians[-1]  # as in a column that is mostly zeros
+    figures = (profile.means if is_usual else profile.medians)[groups]
+    shown = profile.show(figures)
+    value, overall = (shown[0], shown[-1]) if field.has_levels or field.column.clock else figures[[0, -1]]
+    size = _size(profile, segment)
+    if np.isnan(median):
+        text = f"{_sized(size, name)}: too few rows for a figure (all rows: {shown[-1]})"
+        return Words(None, np.nan, overall, text, _sized(size, label), _sized(size, label))
 
-    if medians[0] != medians[-1]:
-        statistic = "median"
-        figures = medians
-        rank = np.average((everyone < medians[0]) + (everyone == medians[0]) / 2, weights=weights)
-        step = 2 if medians[0] == medians[1] else int(np.searchsorted(RANK_STEPS, rank))
-    else:  # as in a column that is mostly zeros
-        statistic = "mean"
-        figures = [float(np.average(values, weights=own)) if len(values) else np.nan for values, own in parts]
-        deviation = np.sqrt(np.average((everyone - figures[1]) ** 2, weights=weights)) or 1
-        step = int(np.searchsorted(MEAN_STEPS, (figures[0] - figures[1]) / deviation))
-    size = (TIMES if field.column.clock == "date" else SIZES)[step]
-    shown = [field.show(figure, beside=figures) for figure in figures]
-    value, overall = shown[:2] if field.column.clock else figures[:2]
-    text = f"{_sized(size, name)}: {statistic} {shown[0]} {_beside(shown, neighbour)}"
-    return Words(None, value, overall, text, _sized(size, label), f"{label} around {shown[0]}")
+    has_few_values = field.has_levels or len(np.unique(profile.numbers[profile.is_known])) <= FEW_VALUES
+    share, overall_share = profile.share_of(profile.numbers == median)[[segment, -1]]
+    if has_few_values and not is_usual:
+        typical = f"{label}: typically {shown[0]}"
+        text = f"{name} is typically {shown[0]} {_others(shown, groups)}"
+        return Words(None, value, overall, text, _by_value(label, shown[0], share) or typical, typical)
+
+    is_constant = share >= NEARLY_ALL and share > overall_share
+    short = f"{label}: {field.show(median)}" if is_constant else _sized(size, label)
+    text = f"{_sized(size, name)}: {'mean' if is_usual else 'median'} {shown[0]} {_others(shown, groups)}"
+    return Words(None, value, overall, text, short, f"{label} around {shown[0]}")
+
+
+def _size(profile: ColumnProfile, segment: int) -> str:
+    """From "low" to "high": by the median's rank, or by the mean where the median tells nothing."""
+    median, overall = profile.medians[[segment, -1]]
+    if median == overall or np.isnan(median):
+        step = np.searchsorted(MEAN_STEPS, profile.segments.difference(profile.numbers)[segment])
+    else:
+        ranks = (profile.numbers < median) + (profile.numbers == median) / 2
+        step = np.searchsorted(RANK_STEPS, profile.mean_of(ranks)[-1])
+    return (TIMES if profile.field.column.clock == "date" else SIZES)[step]
+
+
+def _by_value(label: str, value: str, share: float) -> str:
+    """A segment's name by the value that most of its rows hold; "" if most do not."""
+    if share >= NEARLY_ALL:
+        return f"{label}: {value}"
+    return f"{label}: mostly {value}" if share > 0.5 else ""
 
 
 def _sized(size: str, name: str) -> str:
     return f"{name} is {size}" if len(name.split()) > SENTENCE_WORDS else f"{size} {name}"
 
 
-def _most_added_rank(own: Part, other: Part) -> int:
-    size = int(max(own[0].max(), other[0].max(initial=0))) + 1
-    shares = [
-        np.bincount(ranks.astype(int), weights, size) / weights.sum() for ranks, weights in (own, other)
-    ]
-    return int(np.argmax(shares[0] - shares[1]))
+def _others(shown: list[str], groups: list[int]) -> str:
+    """The figures to compare with. A neighbour's is left out where it shows no difference."""
+    has_neighbour = len(groups) > 2 and shown[1] not in (shown[0], "missing")
+    of_neighbour = f"; segment {groups[1]}: {shown[1]}" if has_neighbour else ""
+    return f"(all rows: {shown[-1]}{of_neighbour})"
+
+
+def _name(field: Field) -> str:
+    return field.name if isinstance(field.name, str) else f"column {field.name}"

@@ -1,6 +1,7 @@
 """A segmentation as a workbook. Every text is stored as text, so that no spreadsheet runs it."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
@@ -10,13 +11,15 @@ import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
 from .._notes import InputError, Spelling, in_python
 from .._reading import cell_text, spare_name
 from ._encode import Labelled
+from ._explain import Explanation
+from ._fields import OTHER
+from ._profiles import ColumnProfile
 from ._result import Result
 from ._validate import stability_in_words
 
@@ -28,43 +31,44 @@ FIRST_YEAR = 1900  # of a spreadsheet's dates
 WIDTHS = (12, 60)  # of a column, in characters
 MEASURED_ROWS = 100
 
+NO_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a workbook reads _x0020_ as a space
+
 PERCENT = "0.0%"
 DECIMALS = "#,##0.00"
 
 
-def check_workbook_size(frame: pd.DataFrame) -> None:
-    if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
+def write_workbook(
+    result: Result, rows: Labelled, now: Explanation, path: Path, spell: Spelling = in_python
+) -> None:
+    """`now` has the figures of these rows. `spell` writes the way to overrule a note."""
+    n_rows, n_columns = rows.frame.shape
+    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS:
         raise InputError(
-            f"{len(frame):,} rows by {frame.shape[1]:,} columns are past a workbook's limit of "
+            f"{n_rows:,} rows by {n_columns:,} columns are past a workbook's limit of "
             f"{MAX_ROWS:,} by {MAX_COLUMNS:,}; export a part of the table"
         )
-
-
-def write_workbook(result: Result, rows: Labelled, path: Path, spell: Spelling = in_python) -> None:
-    check_workbook_size(rows.frame)
     book = Workbook(write_only=True)
-    _add(book, "Segments", _segments(result, rows), {"share": PERCENT, "stability": DECIMALS})
-    _add_profiles(book, result, rows)
-    if len(result.described):
-        described = result.described.copy()
+    styles = {"share": PERCENT, "share at fit": PERCENT, "stability": DECIMALS}
+    styles |= dict.fromkeys(["value", "low", "high", "overall"], "#,##0.000")
+    _add(book, "Segments", _segments(result, rows, now), styles)
+    _add_profiles(book, result, rows, now)
+    if len(now.described):
+        described = now.described.copy()
         described.insert(3, "name", result.names[described["segment"]].to_numpy())
-        _add(
-            book,
-            "Described",
-            described,
-            dict.fromkeys(["value", "low", "high", "overall"], "#,##0.000") | {"share": PERCENT},
-        )
+        _add(book, "Described", described, styles)
 
     added = {"segment": rows.labels, "segment_name": result.names[rows.labels].to_numpy()}
     members = rows.frame.rename(columns={name: spare_name(name, rows.frame.columns) for name in added})
     if any(name is not None for name in members.index.names):
         members = members.reset_index(allow_duplicates=True)
     _add(book, "Members", members.assign(**added), {})
-    _add(book, "Notes", pd.DataFrame({"note": [note.render(spell) for note in result.remarks]}), {})
+    notes = [note.without_examples().render(spell) for note in result.remarks]
+    _add(book, "Notes", pd.DataFrame({"note": notes}), {})
     book.save(path)
 
 
-def _segments(result: Result, rows: Labelled) -> pd.DataFrame:
+def _segments(result: Result, rows: Labelled, now: Explanation) -> pd.DataFrame:
     k = result.n_clusters
     sizes = rows.sizes(k)
     table = pd.DataFrame(
@@ -73,43 +77,37 @@ def _segments(result: Result, rows: Labelled) -> pd.DataFrame:
     if rows.row_weights is not None:
         table["weight"] = sizes
     table["share"] = sizes / sizes.sum()
+    if not result.is_fitted_on(rows):
+        table["share at fit"] = result.sizes / result.sizes.sum()
     table["stability"] = result.stability
     table["reliability"] = result.stability.map(stability_in_words)
-    table["traits"] = result.traits.groupby("segment")["text"].agg("\n".join)
+    table["traits"] = now.traits.groupby("segment")["text"].agg("\n".join)
     return table
 
 
-def _add_profiles(book: Workbook, result: Result, rows: Labelled) -> None:
+def _add_profiles(book: Workbook, result: Result, rows: Labelled, now: Explanation) -> None:
     """A row for each number's mean and for each level's share, beside that of the whole table."""
-    groups = [np.ones(len(rows.labels), bool), *(rows.labels == segment for segment in result.names.index)]
-    fields = {field.name: field for field in [*rows.clustered, *rows.described]}
+    k = result.n_clusters
+    fields = {field.name: field for field in rows.clustered}
     sheet = _sheet(
-        book, "Profiles", ["column", "figure", "all rows", *result.names], [40, 28, *[22] * len(groups)]
+        book, "Profiles", ["column", "figure", "all rows", *result.names], [40, 28, *[22] * (k + 1)]
     )
-    for name in [*result.importance.index, *(field.name for field in rows.described)]:
-        field = fields[name]
-        values = rows.table[name]
-        numbers = field.numbers(values)
-        figures = {}
+    for field in [*(fields[name] for name in now.importance.index), *rows.described]:
+        profile = ColumnProfile(field, rows, k)
+        figures: dict[str, Any] = {}
         if field.has_levels:
-            figures = {f"share: {level}": numbers == code for code, level in enumerate(values.cat.categories)}
-        elif not np.isnan(numbers).all():
-            figures["mean"] = numbers
-        if values.isna().any():
-            figures["share missing"] = values.isna().to_numpy()
-        for figure, of_rows in figures.items():
-            means: Any = [_mean(of_rows[group], rows.weights[group]) for group in groups]
+            for code, level in [*profile.levels.items(), (len(field.levels), OTHER)]:
+                if level != OTHER or (profile.numbers == code).any():
+                    figures[f"share: {level}"] = profile.share_of(profile.numbers == code)
+        elif field.column.clock:
+            figures["mean"] = [None if np.isnan(mean) else field.show(mean) for mean in profile.means]
+        else:
+            figures["mean"] = profile.means
+        if not profile.is_known.all():
+            figures["share missing"] = profile.share_of(~profile.is_known)
+        for figure, (*own, overall) in figures.items():
             style = DECIMALS if figure == "mean" and field.symbol != "%" else PERCENT
-            if figure == "mean" and field.column.clock:
-                means = [None if np.isnan(mean) else field.show(mean) for mean in means]
-            sheet.append(
-                [_cell(sheet, name), _cell(sheet, figure), *(_cell(sheet, mean, style) for mean in means)]
-            )
-
-
-def _mean(values: np.ndarray, weights: np.ndarray) -> float:
-    known = ~np.isnan(values)
-    return float(np.average(values[known], weights=weights[known])) if weights[known].any() else np.nan
+            sheet.append([_cell(sheet, value, style) for value in (str(field.name), figure, overall, *own)])
 
 
 def _add(book: Workbook, title: str, table: pd.DataFrame, styles: dict[str, str]) -> None:
@@ -161,7 +159,8 @@ def _storable(value: Any) -> Any:
         return value
     if isinstance(value, dt.date) and value.year >= FIRST_YEAR and not getattr(value, "tzinfo", None):
         return value
-    text = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", cell_text(value))
+    text = NO_XML.sub("\N{REPLACEMENT CHARACTER}", cell_text(value))
+    text = LIKE_AN_ESCAPE.sub("_x005F_", text)
     if len(text) > MAX_TEXT:
         raise InputError(
             f"a cell that starts {text[:20]!r} is past a workbook's limit of {MAX_TEXT:,} characters"

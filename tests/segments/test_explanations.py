@@ -102,7 +102,7 @@ def test_a_column_named_weight_is_offered_as_the_rows_weights(rng):
 
 
 def test_each_segments_share_of_a_described_amount():
-    table = pd.DataFrame({"plan": list("aaab"), "spend": [10, 10, 20, 60]})
+    table = pd.DataFrame({"plan": list("aaab") * 5, "spend": [10, 10, 20, 60] * 5})
     assert segment(table, describe="spend").described["share"].tolist() == [0.4, 0.6]
 
 
@@ -117,7 +117,7 @@ def test_a_long_question_is_shortened_only_as_far_as_it_stays_clear():
     table = pd.DataFrame(
         {f"{seen}Alien": list("aabb"), f"{seen}Heat": list("aabb"), f"{ranked}Heat": list("aabb")}
     )
-    assert short_labels(segment(table)._model.clustered) == [
+    assert short_labels(segment(table).model.clustered) == [
         "Alien",
         "Which of these films have you seen? ... Heat",
         "Please rank the films. ... Heat",

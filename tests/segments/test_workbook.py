@@ -49,12 +49,13 @@ def test_no_cell_is_a_formula_or_an_error(book):
 
 
 def test_too_many_rows_are_refused_and_the_old_file_stays(result, tmp_path, monkeypatch):
-    monkeypatch.setattr(_workbook, "MAX_ROWS", 5)
     path = tmp_path / "segments.xlsx"
-    path.write_text("old")
+    result.to_excel(TABLE, path)
+    old = path.read_bytes()
+    monkeypatch.setattr(_workbook, "MAX_ROWS", 5)
     with pytest.raises(ValueError, match="past a workbook's limit"):
         result.to_excel(TABLE, path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
 def test_weights_that_were_an_array_are_asked_for_on_another_table(tmp_path):

@@ -11,13 +11,14 @@ from ..._core.threads import blocks
 from ..._describe import show_share
 from .._encode import Labelled
 from .._fields import Field
+from .._profiles import ColumnProfile
 from .._result import Result
 from .._validate import segments_in_words
-from .._wording import weighted_median
 
 SIDE_BY_SIDE = 4  # segments in one table; more fit neither a phone nor a printed page
 STRONG_DIFFERENCE = 1.5  # standard deviations, at which a cell has its full colour
 SHOWN_LEVELS = 3  # of a category in the profile
+FEW_ANSWERS = 20  # fewer, from under half of a segment, are too weak a ground for a colour
 UNEVEN = 0.4  # deviation over mean; a number that varies less, such as an age, is no amount to share out
 LARGE_PART = 0.25  # of a segment, that is worth a mention when it goes another way
 
@@ -26,6 +27,7 @@ class Cell(NamedTuple):
     text: str
     detail: str = ""
     difference: float = 0.0  # from all rows: -1 to 1
+    before: str = ""  # the figure in the fitted table, if this is another
 
 
 class Row(NamedTuple):
@@ -42,74 +44,69 @@ def column_groups(k: int) -> list[range]:
 def profile_rows(result: Result, rows: Labelled, names: Iterable[Hashable]) -> list[Row]:
     """Each number's median, and the share of each category's most telling levels."""
     fields = {field.name: field for field in rows.clustered}
-    groups = [(rows.labels == segment) & (rows.weights > 0) for segment in result.names.index]
     lines: list[Row] = []
     for name in names:
-        field = fields[name]
-        numbers = field.numbers(rows.table[name])
-        if field.is_category:
-            levels = {f"share that is {level}": numbers == j for j, level in enumerate(field.levels)}
-            if len(levels) == 2 and not np.isnan(numbers).any():
-                levels = dict([levels.popitem()])  # the other is the rest
-            levels["share that is missing"] = np.isnan(numbers)
-            own = [_shares(name, figure, holds, groups, rows.weights) for figure, holds in levels.items()]
-            own = [row for row in own if row.overall != show_share(0) and not _repeats(row, lines)]
-            own.sort(key=lambda row: -max(abs(cell.difference) for cell in row.cells))
-            lines += own[:SHOWN_LEVELS]
-        elif not np.isnan(numbers).all():
-            lines.append(_medians(field, numbers, field.code(rows.table[name]), groups, rows.weights))
+        profile = ColumnProfile(fields[name], rows, result.n_clusters)
+        if profile.field.is_category:
+            # "No internet service" would stand under the name of each service.
+            shown = [(row.figure, row.cells) for row in lines]
+            lines += [row for row in _shares(profile) if (row.figure, row.cells) not in shown][:SHOWN_LEVELS]
+        elif profile.is_known.any():
+            lines.append(_medians(profile))
     return lines
 
 
-def _repeats(row: Row, earlier: list[Row]) -> bool:
-    """As "no internet service" does, in the column of each service."""
-    return any(row.cells == other.cells and row.figure == other.figure for other in earlier)
+def _shares(profile: ColumnProfile) -> list[Row]:
+    """A row for each level, the most telling first."""
+    levels = [(level, profile.numbers == code) for code, level in profile.levels.items()]
+    if len(levels) == 2 and profile.is_known.all():
+        del levels[0]  # it is the rest
+    lines = []
+    for level, holds in [*levels, ("missing", ~profile.is_known)]:
+        if holds.any():
+            *shares, overall = map(show_share, profile.share_of(holds))
+            shades = _shades(profile.segments.difference(holds.astype(float)))
+            cells = [Cell(share, difference=shade) for share, shade in zip(shares, shades, strict=True)]
+            lines.append(Row(str(profile.field.name), f"share that is {level}", cells, overall))
+    return sorted(lines, key=lambda row: -max(abs(cell.difference) for cell in row.cells))
 
 
-def _shares(
-    name: Hashable, figure: str, holds: np.ndarray, groups: list[np.ndarray], weights: np.ndarray
-) -> Row:
-    overall = np.average(holds, weights=weights)
-    deviation = np.sqrt(overall * (1 - overall)) or 1
+def _medians(profile: ColumnProfile) -> Row:
+    """The colour follows the figure that is shown. A median's is on the scale that the model compares by."""
+    field = profile.field
+    figures = profile.medians
+    use_means = not field.has_levels and len(set(figures[~np.isnan(figures)])) == 1
+    if use_means:  # as in a column that is mostly zeros
+        figures = profile.means
+        differences = profile.segments.difference(profile.numbers)
+    else:
+        scores = field.transformed(figures) / field.deviation
+        differences = scores[:-1] - scores[-1]
+    *shown, overall = profile.show(figures)
     cells = []
-    for group in groups:
-        share = np.average(holds[group], weights=weights[group]) if group.any() else np.nan
-        cells.append(Cell(show_share(share), difference=_shade((share - overall) / deviation)))
-    return Row(str(name), figure, cells, show_share(overall))
+    for segment, shade in enumerate(_shades(differences)):
+        n_known, n_rows = profile.n_known[segment], profile.n_rows[segment]
+        is_thin = n_known < n_rows / 2
+        is_hidden = np.isnan(figures[segment])
+        count = f"{n_known:,} of {n_rows:,} rows" if is_thin or is_hidden else ""
+        is_plain = is_hidden or (is_thin and n_known < FEW_ANSWERS)
+        cells.append(Cell(_absent(n_known) if is_hidden else shown[segment], count, 0 if is_plain else shade))
+    return Row(str(field.name), "mean" if use_means else "median", cells, overall)
 
 
-def _medians(
-    field: Field, numbers: np.ndarray, scores: np.ndarray, groups: list[np.ndarray], weights: np.ndarray
-) -> Row:
-    """The colour follows the figure that is shown, on the scale that the model compares it by."""
-    known = ~np.isnan(numbers) & (weights > 0)
-    parts = [known & group for group in [*groups, known]]
-    medians = [weighted_median(numbers[part], weights[part]) if part.any() else np.nan for part in parts]
-    use_means = not field.has_levels and len(set(medians)) == 1  # as in a column that is mostly zeros
-    statistic = np.average if use_means else weighted_median
-    *own, overall = (
-        (statistic(numbers[part], weights=weights[part]), statistic(scores[part], weights=weights[part]))
-        if part.any()
-        else (np.nan, np.nan)
-        for part in parts
-    )
-
-    def shown(figure: float) -> str:
-        return field.levels[int(figure)] if field.has_levels and not np.isnan(figure) else field.show(figure)
-
-    cells = [Cell(shown(figure), difference=_shade(score - overall[1])) for figure, score in own]
-    return Row(str(field.name), "mean" if use_means else "median", cells, shown(overall[0]))
+def _absent(n_known: int) -> str:
+    return "too few" if n_known else "no values"
 
 
-def _shade(deviations: float) -> float:
-    return float(np.clip(np.nan_to_num(deviations) / STRONG_DIFFERENCE, -1, 1))
+def _shades(deviations: np.ndarray) -> list[float]:
+    return np.clip(np.nan_to_num(deviations) / STRONG_DIFFERENCE, -1, 1).tolist()
 
 
-def amounts(result: Result, rows: Labelled) -> dict[int, list[tuple[Hashable, float]]]:
+def amounts(described: pd.DataFrame, rows: Labelled) -> dict[int, list[tuple[Hashable, float]]]:
     """Each segment's share of each described amount."""
     shares = defaultdict(list)
     for field in rows.described:
-        own = result.described[result.described["column"] == field.name].dropna(subset="share")
+        own = described[described["column"] == field.name].dropna(subset="share")
         if own.empty or field.symbol == "%":
             continue
         values = rows.table[field.name]
@@ -119,18 +116,22 @@ def amounts(result: Result, rows: Labelled) -> dict[int, list[tuple[Hashable, fl
     return shares
 
 
-def panels(result: Result, rows: Labelled) -> list[dict[str, Any]]:
+def panels(described: pd.DataFrame, at_fit: pd.DataFrame | None, rows: Labelled) -> list[dict[str, Any]]:
     """For each described column, either one figure along an axis, or a row for each of its levels."""
+    keys = ["column", "level", "segment"]
+    before = (
+        {} if at_fit is None else {tuple(line[:3]): line[3] for line in at_fit[[*keys, "value"]].to_numpy()}
+    )
+    described = described.assign(before=[before.get(tuple(key)) for key in described[keys].to_numpy()])
     found = []
     for field in rows.described:
-        own = result.described[result.described["column"] == field.name]
+        own = described[described["column"] == field.name]
         by_level = [lines for _, lines in own.groupby("level", sort=False, dropna=False)]
         if len(by_level) == 2:  # the rarer says it all
             by_level = [min(by_level, key=lambda lines: lines["overall"].iloc[0])]
         table = [_described_row(field, lines) for lines in by_level]
         if table:
-            places = _places(by_level[0]) if len(table) == 1 else None
-            found.append({"name": field.name, "rows": table, "places": places})
+            found.append({"rows": table, "places": _places(by_level[0]) if len(table) == 1 else None})
     return found
 
 
@@ -142,12 +143,12 @@ def _described_row(field: Field, lines: pd.DataFrame) -> Row:
 
     cells = []
     for line in lines.itertuples():
+        text = _absent(line.rows) if pd.isna(line.value) else shown(line.value)
         interval = "" if pd.isna(line.low) else f"{shown(line.low)} to {shown(line.high)}"
-        cells.append(Cell("no values" if pd.isna(line.value) else shown(line.value), interval))
+        cells.append(Cell(text, interval, before="" if pd.isna(line.before) else shown(line.before)))
     level, overall = lines[["level", "overall"]].iloc[0]
-    return Row(
-        str(field.name), f"share that is {level}" if field.has_levels else "mean", cells, shown(overall)
-    )
+    figure = f"share that is {level}" if field.has_levels else "mean"
+    return Row(str(field.name), figure, cells, shown(overall))
 
 
 def _places(lines: pd.DataFrame) -> list[dict[str, float]]:

@@ -10,10 +10,10 @@
 
 from collections import defaultdict
 
+from ..._ownership import QUERY_MARK
 from ._dialects import Dialect
 
 PREFIX = "_segment_"
-MARK = "/* written by clusterlib */"  # by which a later run knows the file as its own
 
 # SQLite would let two columns of that name pass, and give an outer query the old one.
 _NO_OLD_SEGMENT = """,
@@ -59,7 +59,7 @@ class Steps:
                 source += _NO_OLD_SEGMENT
         elif layout == "json_table":
             source = ",\n".join([source, *(self._json_table(layer, n) for n, layer in enumerate(layers))])
-        selected = [*(columns or [everything]), f"{label} AS {alias} {MARK}"]
+        selected = [*(columns or [everything]), f"{label} AS {alias} {QUERY_MARK}"]
         return f"SELECT\n{_listed(selected)}\nFROM {source}"
 
     def _json_table(self, layer: dict[str, str], number: int) -> str:
