@@ -82,8 +82,8 @@ def _settle(search: Search, start: Run) -> Run:
     run = lloyd_with_momentum(
         partial(InMemory, rows), start.centres, max_iter, search.stage("settling, step")
     )
-    if not rows.geometry.p:
-        # Among categories many optima are nearly equal, and a sample cannot rank them. Runs are short there.
+    if rows.geometry.modes or not rows.geometry.p:
+        # Among categories many optima are nearly equal, and a sample cannot rank them.
         run = lowest([run, *lloyd(InMemory(rows), cao(rows, search.k), max_iter)])
     run = breathing_kmeans(rows, run, search.rng, search.stage("breathing, round"))
     if not run.converged or rows.n < search.n_rows:

@@ -1,5 +1,7 @@
 """With `n_init="auto"`, a large table is searched on a sample."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,3 +144,12 @@ def test_any_sampled_search_ends_in_a_true_clustering(Model, k, seed, missing, w
     np.testing.assert_array_equal(model.predict(table), model.labels_)
     assert model.inertia_ == pytest.approx(-model.score(table, sample_weight=weights))
     assert model.inertia_ <= model.runs_.cost.min() * (1 + 1e-9)
+
+
+@pytest.mark.parametrize(("Model", "n_numbers"), [(KModes, 0), (KMeans, 0), (KPrototypes, 1)])
+def test_a_full_factorial_ends_no_higher_than_from_caos_centres(Model, n_numbers):
+    """UCI's Nursery has this shape. Its many optima are too alike for a sample to rank."""
+    table = pd.DataFrame(product(*map(range, [3, 5, 4, 4, 3, 2, 3, 3])))
+    table = table.astype(dict.fromkeys(table.columns[n_numbers:], "category"))
+    from_cao = Model(23, init="cao", refine=False).fit(table).inertia_
+    assert Model(23, random_state=0).fit(table).inertia_ <= from_cao * (1 + 1e-9)
