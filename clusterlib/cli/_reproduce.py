@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any
 
 PAPER = ["10", "11", "12", "13", "14", "15"]
-BEYOND = ["31", "32"]
+BEYOND = ["31", "32", "33"]
 VERDICTS = "14"
 SIMULATION = "32"
 # A notebook's own defaults are a quick look. These are the full protocol.
@@ -36,9 +36,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     )
     beyond = commands.add_parser(
         "beyond",
-        help="run the two studies that go past the paper",
-        description="Run notebooks 31 (fifteen tables) and 32 (a simulation) in full, which takes some "
-        "minutes. Their results go to DIR/figures/bundled and DIR/figures/simulated.",
+        help="run the three studies that go past the paper",
+        description="Run notebooks 31 (fifteen tables), 32 (a simulation) and 33 (a benchmark) in full, "
+        "which takes some minutes. Their results go to DIR/figures/bundled and DIR/figures/simulated.",
     )
     beyond.set_defaults(numbers=BEYOND, source=None)
     for command in (reproduce, beyond):
