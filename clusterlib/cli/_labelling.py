@@ -18,6 +18,7 @@ from ..segments import Segmentation, load_segmentation, segment
 from ..segments._encode import Labelled
 from ..segments._explain import Explanation, explain
 from ..segments._merge import merge_segments
+from ..segments._plan import types_to_read
 from ..segments._segment import numbers_of_segments
 from ..segments._segmentation import summary
 from ._console import show, show_step, warn
@@ -152,14 +153,8 @@ def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: boo
 def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace) -> Parsed:
     """A column that is left out is not read, so that nothing in it can stop the run."""
     weights = options["feature_weights"] if isinstance(options["feature_weights"], dict) else {}
-    types = options["types"] | {name: "ignore" for name, weight in weights.items() if weight == 0}
-    types = {
-        name: kind for name, kind in types.items() if kind != "ignore" or name not in options["describe"]
-    }
-    if options["sample_weight"] is not None:
-        types[options["sample_weight"]] = "interval"
     return cells.parse(
-        types=types,
+        types=types_to_read(options["types"], weights, options["describe"], options["sample_weight"]),
         missing=options["missing"],
         decimal=arguments.decimal,
         dayfirst=arguments.dayfirst,

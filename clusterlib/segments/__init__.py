@@ -1,7 +1,7 @@
-"""One's own table to segments, in four steps: `_prepare`, `_find`, `_validate` and `_explain`.
+"""One's own table to segments. `_segment` calls each step in turn, and each step has a file of its name.
 
-A `Segmentation` then scores new rows (`_scorecard`, `_drift`), and is handed over (`_saved`, `report`,
-`_workbook`, `_sql`).
+A `Segmentation` is a `Result` with the methods that a user calls. It labels new rows by its `CostModel`, and
+is handed over by `_saved`, `report`, `_workbook` and `sql`.
 """
 
 from ._segment import segment

@@ -1,15 +1,27 @@
-"""The usual English scales of survey answers, put in order."""
+"""Answers as survey tools export them: scales and bands, which have an order, and lists of ticked options."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
+from math import inf
+
+from .._table.disclosure import fewest_holders
+from .._table.identifiers import is_address
+from ._fields import MultiSelectOption
 
 FEWEST_STEPS = 3  # two answers are a yes and a no, in any order
 MOST_ANSWERS = 25
+SEPARATORS = (";", "|", ",")
+MOST_OPTIONS = 30
+COVERED_SHARE = 0.9  # of the ticks, that those options hold; the rest may be written in by hand
+MOVING_SHARE = 0.25  # of the options, that stand first in some cells and later in others
+MOST_COMBINATIONS = 100_000  # more distinct cells than this are not answers
 
 _NO_ANSWER = re.compile(
     r"(i )?(don'?t|do not) know.*|(i'?m )?(not sure|unsure)|no (opinion|answer|response)|not applicable.*"
     r"|(i'?d |i )?(prefer|rather) not( to)? (say|answer)|refused|can'?t say|does not apply"
-    r"|dk|unfamiliar.*|n/?a"
+    r"|dk|unknown|unfamiliar.*|n/?a"
 )
 _NEUTRAL = re.compile(
     r"neither .+|neutral|undecided|indifferent|ok|okay|(might or might|may or may) not|maybe"
@@ -42,6 +54,15 @@ _RATE = re.compile(
     r"(?:(?P<times>.+?)(?: times?)? (?:a|per|each) |(?:once )?every (?:(?P<every>.+) )?)"
     rf"(?P<period>{'|'.join(_A_YEAR)})s?"
 )
+_AMOUNT = r"[$€£¥]? ?(\d[\d,.]*) ?([km]\b)?%?"
+_UNIT = r"(?: [a-z]+){0,2}"  # such as "years old"
+_OR_LESS = "(less|under|below|younger)"
+_OR_MORE = r"(\+|more|over|above|older|up)"
+_BETWEEN = re.compile(
+    rf"(?:between |from )?{_AMOUNT} ?(?:-|–|to|and|to under|to less than) ?{_AMOUNT}{_UNIT}"
+)
+_BELOW = re.compile(rf"(<=?|≤|under|below|less than|up to) ?{_AMOUNT}{_UNIT}|{_AMOUNT}{_UNIT} {_OR_LESS}")
+_ABOVE = re.compile(rf"(>=?|≥|over|above|more than) ?{_AMOUNT}{_UNIT}|{_AMOUNT}{_UNIT} ?{_OR_MORE}{_UNIT}")
 _NUMBERED = re.compile(r"(?:(?P<first>[-+]?\d+)(?!\d)[^\d]*|[^\d]*?(?P<last>[-+]?\d+)\)?)")
 
 
@@ -57,7 +78,7 @@ def order_answers(labels: Iterable[str]) -> tuple[list[str], list[str]] | None:
     steps = {label: text for label, text in plain.items() if not _NO_ANSWER.fullmatch(text)}
     if not FEWEST_STEPS <= len(steps) <= MOST_ANSWERS:
         return None
-    scorers: list[Callable[[list[str]], list[float | None]]] = [_by_strength, _by_ladder, _by_rate]
+    scorers: list[Callable[[list[str]], list[float | None]]] = [_by_strength, _by_ladder, _by_rate, _by_band]
     ways = [score(list(steps.values())) for score in scorers] + [_by_number(list(steps))]
     for scores in ways:
         if None not in scores and len(set(scores)) == len(scores):
@@ -123,6 +144,30 @@ def _count(text: str) -> float | None:
     return (int(found[1]) + int(found[2] or found[1])) / 2 if found else _COUNTS.get(text)
 
 
+def _by_band(texts: list[str]) -> list[float | None]:
+    """Such as "under 18", "$40K - $60K" or "60+", by where each starts. Bands do not overlap."""
+    bands = [_band(text) for text in texts]
+    ordered = sorted(band for band in bands if band)
+    are_apart = all(lower[1] <= upper[0] for lower, upper in pairwise(ordered))
+    return [ordered.index(band) if band and are_apart else None for band in bands]
+
+
+def _band(text: str) -> tuple[float, float] | None:
+    if not (_BETWEEN.fullmatch(text) or _BELOW.fullmatch(text) or _ABOVE.fullmatch(text)) or is_address(text):
+        return None
+    found = re.findall(_AMOUNT, text)
+    # In "40-60K", the last multiplier stands for both.
+    ends = [_amount(digits, multiplier or found[-1][1] * ("," not in digits)) for digits, multiplier in found]
+    if len(ends) == 2:
+        return (ends[0], ends[1]) if ends[0] < ends[1] else (_amount(*found[0]), ends[1])
+    return (-inf, ends[0]) if _BELOW.fullmatch(text) else (ends[0], inf)
+
+
+def _amount(digits: str, multiplier: str) -> float:
+    whole, _, fraction = re.sub(r"[,.](?=\d{3}\b)", "", digits).replace(",", ".").partition(".")
+    return float(f"{whole}.{fraction.replace('.', '')}") * {"k": 1e3, "m": 1e6, "": 1}[multiplier]
+
+
 def _by_number(labels: list[str]) -> list[float | None]:
     """Numbers, of which only a few have words beside them, as in -4 ... +4, "I love it!+5"."""
     are_bare = [bool(re.fullmatch(r"[-+]?(0|[1-9]\d?)", label)) for label in labels]
@@ -130,3 +175,30 @@ def _by_number(labels: list[str]) -> list[float | None]:
         return [None]
     found = [_NUMBERED.fullmatch(label) for label in labels]
     return [int(number["first"] or number["last"]) if number else None for number in found]
+
+
+def find_options(name: Hashable, counts: Counter[str]) -> tuple[list[MultiSelectOption], bool]:
+    """The options, if the cells list them as in "Radio, Playlists", and whether no rare one was left out.
+
+    In "Austin, TX" each part keeps its place, so that is no list.
+    """
+    fewest = fewest_holders(counts.total())
+    for separator in SEPARATORS:
+        if len(counts) > MOST_COMBINATIONS or not any(separator in text for text in counts):
+            continue
+        split = MultiSelectOption(name, "", separator).split
+        cells = {text: list(filter(None, split(text))) for text in counts}
+        ticked = Counter[str]()
+        for text, parts in cells.items():
+            ticked.update(dict.fromkeys(parts, counts[text]))
+        commonest = sorted(ticked, key=lambda option: (-ticked[option], option))[:MOST_OPTIONS]
+        options = {option for option in commonest if ticked[option] >= fewest and not is_address(option)}
+        if len(options) < 2 or sum(ticked[option] for option in options) < COVERED_SHARE * ticked.total():
+            continue
+        first = {parts[0] for parts in cells.values() if parts}
+        later = {part for parts in cells.values() for part in parts[1:]}
+        if len(options & first & later) >= MOVING_SHARE * len(options):
+            spelt_once = {option.casefold(): option for option in sorted(options, reverse=True)}
+            texts = sorted(spelt_once.values())
+            return [MultiSelectOption(name, text, separator) for text in texts], len(options) == len(ticked)
+    return [], False

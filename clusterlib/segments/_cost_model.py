@@ -62,10 +62,3 @@ class CostModel:
         numbers = {int(positions[column]): term for column, term in self.numbers.items()}
         categories = {int(positions[column]): term for column, term in self.categories.items()}
         return replace(self, numbers=numbers, categories=categories)
-
-
-def largest_first(labels: np.ndarray, weights: np.ndarray, k: int) -> np.ndarray:
-    """The new number of each segment."""
-    # Rounded, so that equal sizes are equal in whatever order their weights were added.
-    shares = (np.bincount(labels, weights, k) / weights.sum()).round(12)
-    return np.argsort(np.argsort(-shares, kind="stable"))

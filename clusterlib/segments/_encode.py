@@ -31,6 +31,13 @@ class Coded:
     def is_category(self) -> np.ndarray:
         return self.n_codes > 0
 
+    @property
+    def is_missing(self) -> np.ndarray:
+        """(columns, rows)"""
+        return np.isnan(self.values) | (
+            self.is_category[:, None] & (self.values == self.n_codes[:, None] - 1)
+        )
+
     def blank(self, columns: list[int] | slice = slice(None)) -> np.ndarray:
         """The rows that say nothing in these columns. Among tick boxes alone, no tick is an answer."""
         return np.asarray(self.is_uninformative[columns].all(axis=0) & ~self.is_box[columns].all())
@@ -49,10 +56,11 @@ class Coded:
         return np.array(sorted(range(len(names)), key=lambda j: (hashes[j], names[j])))
 
     def row_order(self, weights: np.ndarray) -> np.ndarray:
-        """The rows, sorted by a hash of their cells. The columns must be in `column_order`."""
+        """The rows, sorted by a hash of their cells that owes nothing to the order of the columns."""
         hashes = np.zeros(self.n_rows, np.uint64)
         for values in self.values:
-            hashes = hash_array(hashes ^ _hashed(values))
+            cells = _hashed(values)
+            hashes += hash_array(cells ^ cells.sum())
         return np.lexsort([weights, hashes])
 
 

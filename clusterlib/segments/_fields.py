@@ -15,7 +15,7 @@ from .._table import Column
 
 OTHER = "(other)"
 MISSING = "(missing)"
-TICK_LEVELS = ("no", "yes")
+YES_OR_NO = ("no", "yes")
 
 
 def level_text(value: Any) -> str:
@@ -53,12 +53,12 @@ class Field:
 
     column: Column
     # Of levels. Any other value is OTHER, or on an ordinal missing.
-    rare: tuple[str, ...] | None = ()  # seen at fit but no level; None if they were too many to list
+    rare: tuple[str, ...] | None = ()  # seen at fit but no level, with OTHER for any unnamed; None if unknown
     exact: bool = False  # whether capitals tell levels apart
     option: MultiSelectOption | None = None
     # Of numbers, times and ranks.
     transform: str = ""  # "log" from the column's floor up, or "asinh", which is straight below it
-    seen: tuple[float, float] = (0.0, 0.0)  # the least and greatest value at fit
+    seen: tuple[float, float] = (0.0, 0.0)  # the range at fit, but for a few rows at each end
     limits: tuple[float, float] = (0.0, 0.0)  # after the transform, values are held within these
     mean: float = 0.0
     deviation: float = 1.0
@@ -89,7 +89,9 @@ class Field:
     @property
     def is_box(self) -> bool:
         """Whether it holds one mark or nothing, as a tick box does."""
-        return not self.option.separator if self.option else self.is_category and len(self.levels) == 1
+        if self.option:
+            return not self.option.separator
+        return self.is_category and len(self.levels) == 1 and self.rare == ()
 
     @property
     def n_codes(self) -> int:

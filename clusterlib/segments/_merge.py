@@ -7,12 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from .._core.numbering import largest_first
 from .._notes import Note
 from . import _validate
-from ._cost_model import largest_first
 from ._explain import explain
 from ._result import Result
-from ._sample import draw_sample
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
@@ -32,7 +31,7 @@ def merge_segments(
     before = result.model.cost_model
     # Blank rows follow the largest segment, and so have no say in which that is.
     telling = rows.weights if before.fallback is None else rows.weights * ~before.blank(rows.coded)
-    numbers = largest_first(joined[rows.labels], telling, k)[joined]
+    numbers = largest_first(np.arange(k), np.bincount(joined[rows.labels], telling, k))[joined]
     cost_model = replace(before, segment_of=numbers[before.segment_of])
     rows = replace(rows, labels=cost_model.assign(rows.coded))
 
@@ -43,7 +42,7 @@ def merge_segments(
         notes.append(Note("Format 1 lacks the resamples from which a merged segment's stability follows."))
     else:
         stability = _validate.stability(result.model.overlaps, cost_model.segment_of)
-    borders = _validate.find_borders(cost_model, draw_sample(rows.coded, rows.weights, seed=0))
+    borders = _validate.find_borders(cost_model, rows)
     structure, reason = _validate.verdict(borders, stability, result.structure != "none", len(rows.labels))
     kept_notes = [note for note in result.remarks if not _validate.is_verdict_note(note)]
 

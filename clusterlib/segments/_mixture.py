@@ -16,48 +16,47 @@ NUDGE = 1e-6  # of a cost: enough to win a tie
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """`weights` guide k-means. EM then learns each column's worth, and multiplies its term by `emphasis`."""
-
+class MixtureParams:
     k: int
-    weights: np.ndarray
-    emphasis: np.ndarray
-    steps: int
+    start_weights: np.ndarray  # of the columns, in k-means; EM then learns each column's worth
+    likelihood_weights: np.ndarray  # multiply each column's term in EM
+    n_steps: int
     refine: bool = False
 
 
-def fit_mixture(coded: Coded, row_weights: np.ndarray, recipe: Recipe, seed: int) -> CostModel:
-    """May raise `TooFewRows`."""
-    numbers = np.flatnonzero((recipe.weights > 0) & ~coded.is_category)
-    categories = np.flatnonzero((recipe.weights > 0) & coded.is_category)
-    n_codes = coded.n_codes[categories]
-    table = em.MixtureData(
-        coded.values[numbers], coded.values[categories].astype(np.uint8), n_codes, row_weights
-    )
+def fit_mixture(coded: Coded, row_weights: np.ndarray, params: MixtureParams, seed: int) -> CostModel:
+    """A missing value is left out of its row's likelihood. May raise `TooFewRows`."""
+    numbers = np.flatnonzero((params.start_weights > 0) & ~coded.is_category)
+    categories = np.flatnonzero((params.start_weights > 0) & coded.is_category)
+    n_levels = coded.n_codes[categories] - 1  # the last code is for missing
+    codes = coded.values[categories].astype(np.uint8)
+    data = em.MixtureData(coded.values[numbers], codes, n_levels, row_weights)
 
-    rows = k_means_rows(table, recipe.weights[numbers], recipe.weights[categories])
-    labels = best_labels(rows, recipe.k, np.random.default_rng(seed), refine=recipe.refine)
+    rows = k_means_rows(data, params.start_weights[numbers], params.start_weights[categories])
+    labels = best_labels(rows, params.k, np.random.default_rng(seed), refine=params.refine)
     priors = em.Priors(
-        number_weights=recipe.emphasis[numbers],
-        category_weights=recipe.emphasis[categories],
-        min_variances=np.array([_least_variance(values, row_weights) for values in table.numbers]),
+        number_weights=params.likelihood_weights[numbers],
+        category_weights=params.likelihood_weights[categories],
+        min_variances=np.array([_least_variance(values, row_weights) for values in data.numbers]),
         prior_rows=PRIOR_ROWS,
     )
-    resp = em.hard_resp(labels[None], recipe.k)
-    [result] = em.fit(table, resp, priors, max_iter=recipe.steps, tol=0)
+    [result] = em.fit(data, em.hard_resp(labels[None], params.k), priors, max_iter=params.n_steps, tol=0)
 
-    params = result.params
-    factors = priors.number_weights / (2 * params.variances[0, 0])
-    by_level = -em.level_log_probs(params, n_codes, priors)[0].T
+    fitted = result.params
+    factors = priors.number_weights / (2 * fitted.variances[0, 0])
+    by_level = np.split(-em.level_log_probs(fitted, n_levels, priors)[0].T, np.cumsum(n_levels))
+    if_missing = np.zeros(params.k)
     return CostModel(
-        base=-np.log(params.shares[0]),
-        numbers={int(j): (float(factors[i]), params.means[0, :, i]) for i, j in enumerate(numbers)},
-        categories=dict(zip(categories.tolist(), np.split(by_level, np.cumsum(n_codes)), strict=False)),
-        segment_of=np.arange(recipe.k),
+        base=-np.log(fitted.shares[0]),
+        numbers={int(j): (float(factors[i]), fitted.means[0, :, i]) for i, j in enumerate(numbers)},
+        categories={int(j): np.vstack([by_level[i], if_missing]) for i, j in enumerate(categories)},
+        segment_of=np.arange(params.k),
     )
 
 
-def widened(cost_model: CostModel, coded: Coded, row_weights: np.ndarray, least: float) -> CostModel:
+def enforce_min_share(
+    cost_model: CostModel, coded: Coded, row_weights: np.ndarray, least: float
+) -> CostModel:
     """The cost model with small segments made cheaper until each has the `least` weight, if ties allow it."""
     k = len(cost_model.base)
     weights = row_weights * ~cost_model.blank(coded)  # no discount moves a blank row

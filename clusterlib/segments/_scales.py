@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._table.disclosure import shareable, shareable_range
 from ._fields import Field
 from ._valleys import jitter_ties, without_heaps
 
@@ -31,14 +32,15 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
     plain = np.quantile(jitter_ties(values, np.random.default_rng(0)), PROBED_QUANTILES)
     if known.min() > 0:
         transform = "log"
-        floor = known.min() / 2
-        plain = plain.clip(values.min() / 2)
+        floor = shareable_range(known)[0] / 2
+        plain = plain.clip(max(floor, values.min() / 2))
         slopes = 1 / plain
     else:
         # Straight as far as the usual negative value, or it would open a valley at zero.
         usual_negative = -np.median(known[known < 0]) if known.min() < 0 else 0
         transform = "asinh"
-        floor = max(np.quantile(np.abs(values), SMALL_QUANTILE), usual_negative)
+        small = max(np.quantile(np.abs(values), SMALL_QUANTILE), usual_negative)
+        floor = shareable(small, np.sort(np.abs(known)))
         slopes = 1 / np.hypot(plain, floor)
     bent = replace(field, transform=transform, column=replace(field.column, floor=float(floor)))
 
@@ -49,20 +51,30 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
 
 
 def standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:
-    """The field with its mean and deviation. With `clip`, one mistyped value cannot take all the spread."""
+    """The field with its limits, mean and deviation. With `clip`, a typo cannot take all the spread.
+
+    The field is saved, so a limit is the least or greatest value only if enough rows hold that.
+    """
     known = np.sort(numbers[~np.isnan(numbers)])  # so that the sums owe nothing to the rows' order
+    if field.has_levels:
+        ranks = (0.0, len(field.levels) - 1.0)
+        return with_limits(replace(field, seen=ranks), known, ranks)
     scaled = field.transformed(known)
-    low, high = _bulk(scaled)
-    reach = (high - low) / 2 if clip and high > low and len(known) >= FEWEST_TO_CLIP else np.inf
-    limits = float(max(low - reach, scaled[0])), float(min(high + reach, scaled[-1]))
-    scaled = scaled.clip(*limits)
-    return replace(
-        field,
-        seen=(float(known[0]), float(known[-1])),
-        limits=limits,
-        mean=float(scaled.mean()),
-        deviation=float(scaled.std()) or 1.0,
-    )
+    low, high = field.transformed(np.array([shareable(end, known) for end in _bulk(known)]))
+    reach = (high - low) / 2
+    if not (clip and high > low and len(known) >= FEWEST_TO_CLIP):
+        low = high = scaled.mean()
+        reach = scaled.std() * np.sqrt(len(known))  # no value lies further out, by Samuelson's inequality
+    seen = shareable_range(known)
+    low = max(low - reach, scaled[0] if seen[0] == known[0] else -np.inf)
+    high = min(high + reach, scaled[-1] if seen[1] == known[-1] else np.inf)
+    return with_limits(replace(field, seen=seen), known, (float(min(low, high)), float(high)))
+
+
+def with_limits(field: Field, known: np.ndarray, limits: tuple[float, float]) -> Field:
+    """The field with these limits, and the mean and deviation of the values when held within them."""
+    scaled = field.transformed(known).clip(*limits)
+    return replace(field, limits=limits, mean=float(scaled.mean()), deviation=float(scaled.std()) or 1.0)
 
 
 def _bulk(numbers: np.ndarray) -> tuple[float, float]:

@@ -8,15 +8,20 @@ import pandas as pd
 
 from .._notes import InputError, Remedy
 from .._table import check_count, check_number, make_rng
-from . import _validate
+from ._candidates import CandidateFitter
 from ._drift import Baseline
-from ._encode import Labelled
+from ._encode import encode
 from ._explain import explain
-from ._find import find
+from ._far_groups import find_far_groups, ordinary_weights, rescale
 from ._model import Model
-from ._prepare import prepare
+from ._plan import Plan, plan_columns
+from ._sample import draw_sample
 from ._search_notes import search_notes
 from ._segmentation import Segmentation
+from ._select import Selection, select_k
+from ._sources import Source, find_sources, sample_of
+from ._validate import Verdict, validate, verdict_note
+from ._weigh import weigh_sources
 
 DEFAULT_RANGE = range(2, 9)
 MAX_SEGMENTS = 50
@@ -73,65 +78,65 @@ def segment(
     >>> result.predict(pd.DataFrame({"spend": ["$480"], "plan": ["gold "]})).tolist()
     [1]
     """
-    say = progress or (lambda step: None)
+    progress = progress or (lambda step: None)
     ks = numbers_of_segments(n_clusters, min_share)
-    say("preparing the columns")
-    prepared = prepare(
-        X,
-        types=types,
-        feature_weights=feature_weights,
-        describe=describe,
-        sample_weight=sample_weight,
-        missing=missing,
-    )
     seed = int(make_rng(random_state).integers(2**31))
-    found = find(prepared, ks, min_share, seed, say)
-    cost_model = found.cost_model
 
-    say("checking borders and stability")
-    sample = found.evidence.sample
-    on_sample = replace(found.chosen.cost_model, base=cost_model.base)
-    overlaps = _validate.resampled_overlaps(sample, found.chosen.recipe, on_sample.assign(sample.coded), seed)
-    stability = _validate.stability(overlaps, cost_model.segment_of)
-    borders = _validate.find_borders(replace(on_sample, segment_of=cost_model.segment_of), sample)
-    structure, reason = _validate.verdict(borders, stability, found.has_structure, len(sample.rows))
+    progress("preparing the columns")
+    plan = plan_columns(X, types, feature_weights, describe, sample_weight, missing)
+    table = encode(plan.parsed, plan.clustered, plan.described, plan.row_weights)
+    far_groups = find_far_groups(table, plan, ks[-1] - 1, min_share)
+    table = rescale(table, far_groups)
 
-    say("explaining the segments")
-    rows = Labelled(
-        frame=prepared.frame,
-        clustered=[replace(field, is_copy=j in found.copies) for j, field in enumerate(prepared.clustered)],
-        described=prepared.described,
-        table=prepared.table,
-        coded=prepared.coded,
-        labels=found.labels,
-        row_weights=prepared.row_weights,
-        notes=[],
-    )
-    explanation = explain(rows, cost_model)
+    progress("weighing the columns")
+    sample = draw_sample(table.coded, ordinary_weights(table, far_groups), seed)
+    sources = find_sources(table, sample, plan.usable)
+    sample = sample_of(sources, sample)
+    weights = weigh_sources(sources, sample, plan, seed)
+
+    fitter = CandidateFitter(sample, weights, seed)
+    candidates = fitter.fit_candidates(ks, len(far_groups), progress)
+    progress("labelling every row")
+    selection = select_k(fitter, candidates, table, sources, far_groups, min_share)
+
+    progress("checking borders and stability")
+    verdict = validate(selection, sample, seed)
+
+    progress("explaining the segments")
+    return _segmentation(plan, sources, selection, verdict)
+
+
+def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdict: Verdict) -> Segmentation:
+    # A category still explains the segments well, even if a number gives it away.
+    copies = {own.columns[0] for own in sources if own.restates is not None and not own.n_codes}
+    copies -= set(selection.cost_model.columns)
+    clustered = [replace(field, is_copy=j in copies) for j, field in enumerate(selection.rows.clustered)]
+    rows = replace(selection.rows, clustered=clustered)
     is_weighted = rows.row_weights is not None
     model = Model(
         clustered=rows.clustered,
         described=rows.described,
-        cost_model=cost_model,
-        weight_column=prepared.weight_column,
+        cost_model=selection.cost_model,
+        weight_column=plan.weight_column,
         is_weighted=is_weighted,
         baselines={field.name: Baseline.of(field, rows) for field in [*rows.clustered, *rows.described]},
-        overlaps=overlaps,
-        weighted_sizes=rows.sizes(cost_model.n_segments) if is_weighted else None,
+        overlaps=verdict.overlaps,
+        weighted_sizes=rows.sizes(selection.cost_model.n_segments) if is_weighted else None,
     )
-    notes = [*prepared.notes, *search_notes(prepared, found), _validate.verdict_note(structure, reason)]
+    explanation = explain(rows, selection.cost_model)
+    notes = [*plan.notes, *search_notes(plan, sources, selection)]
     return Segmentation(
         **vars(explanation),
-        labels=pd.Series(found.labels, prepared.frame.index, name="segment"),
-        structure=structure,
-        reason=reason,
-        remarks=notes,
-        stability=pd.Series(stability, explanation.names.index, name="stability"),
-        candidates=found.candidates,
-        columns=prepared.overview(found.weights),
-        borders=borders,
-        splits=found.splits,
-        reading=prepared.reading,
+        labels=pd.Series(rows.labels, rows.frame.index, name="segment"),
+        structure=verdict.structure,
+        reason=verdict.reason,
+        remarks=[*notes, verdict_note(verdict.structure, verdict.reason)],
+        stability=pd.Series(verdict.stability, explanation.names.index, name="stability"),
+        candidates=selection.candidates,
+        columns=plan.overview(selection.weights),
+        borders=verdict.borders,
+        splits=selection.splits,
+        reading=plan.reading,
         model=model,
         row_weights=rows.row_weights,
     )

@@ -1,4 +1,4 @@
-"""Step 3: which borders between the segments are real, how stable the segments are, and the verdict.
+"""Step 9: which borders between the segments are real, how stable the segments are, and the verdict.
 
 The segments are *strong* if every border is real and every segment is stable. Otherwise they are *weak*, or
 *none* if the table shows no structure at all.
@@ -6,8 +6,8 @@ The segments are *strong* if every border is real and every segment is stable. O
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,50 +17,107 @@ from scipy.special import betainc
 from .._core.lloyd import TooFewRows
 from .._describe import show_score
 from .._notes import Note
+from ._associations import binned_known
 from ._cost_model import CostModel
-from ._encode import Coded
-from ._mixture import Recipe, fit_mixture
-from ._sample import Sample
+from ._encode import Coded, Labelled
+from ._latent_trait import fit_one_trait
+from ._mixture import MixtureParams, fit_mixture
+from ._sample import Sample, draw_sample
+from ._select import Selection
+from ._sources import find_sources, sample_of
 from ._valleys import are_two_small_groups, jitter_ties, most_doubts
 
 RESAMPLES = 10
 STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
 UNRELIABLE = 0.6
 THIN = 0.5  # the rows at a real border, over those at the heart of the thinner segment
-CHANCE = 0.05  # of a one-sided test on that ratio
+BORDER_P_VALUE = 0.05  # of a one-sided test on that ratio
 FALSE_ALARM = 0.002  # the chance that all the k - 1 borders of a continuum look thin
 PLACES = 21  # at which the middle third is probed
-FEW_ROWS = 50  # too few to show any structure
-BORDER_COLUMNS = ["segment", "neighbour", "density", "real"]
+TINY_TABLE = 50  # rows; too few to show any structure
+FEW_ANSWERS = 11  # values; a number with no more is a rating
+TRAIT_ROWS = 2_000
+BORDER_TYPES = {"segment": int, "neighbour": int, "density": float, "real": bool}
 _THIN_GROUND = "Few rows lie between one segment and the next"
 
 
-def find_borders(cost_model: CostModel, sample: Sample) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Verdict:
+    structure: str
+    reason: str
+    borders: pd.DataFrame
+    stability: np.ndarray
+    overlaps: np.ndarray  # with the bootstrap refits
+
+
+def validate(selection: Selection, sample: Sample, seed: int) -> Verdict:
+    """`sample` is the search's, whose columns are the sources."""
+    cost_model = selection.cost_model
+    chosen = selection.chosen
+    components = replace(chosen.cost_model, base=cost_model.base[: chosen.k]).assign(sample.coded)
+    overlaps = resampled_overlaps(sample, chosen.params, components, len(selection.far_groups), seed)
+    stabilities = stability(overlaps, cost_model.segment_of)
+    borders = find_borders(cost_model, selection.rows)
+    structure, reason = verdict(borders, stabilities, selection.has_structure, len(sample.rows))
+    return Verdict(structure, reason, borders, stabilities, overlaps)
+
+
+def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:
     """A row for each pair of segments: how thick the rows lie between them, and whether that is a border."""
-    coded = _with_ties_scattered(sample.coded)
+    sample = draw_sample(rows.coded, rows.weights, seed=0, strata=rows.labels)
+    coded = _with_ties_jittered(sample.coded)
     k = cost_model.n_segments
     costs = _segment_costs(cost_model, coded)
     # Categories heap the rows on a few costs, and any two heaps would pass for two bell curves.
     number_costs = _segment_costs(replace(cost_model, categories={}), coded)
+    measured = [j for j in cost_model.numbers if len(np.unique(sample.coded.values[j])) > FEW_ANSWERS]
+    of_measured = replace(cost_model, numbers={j: cost_model.numbers[j] for j in measured}, categories={})
+    measured_costs = _segment_costs(of_measured, coded)
     labels = costs.argmin(axis=1)
     weights = sample.weights * ~cost_model.blank(coded)
-    rows = []
+
+    lines = {}
     doubts = []
-    for one, other in combinations(range(k), 2):
-        own = np.isin(labels, (one, other)) & (weights > 0)
-        margins = costs[own, one] - costs[own, other]
+    on_answers = set()  # the borders that measured numbers do not show by themselves
+    for pair in combinations(range(k), 2):
+        own = np.isin(labels, pair) & (weights > 0)
+        margins, by_numbers, by_measured = (
+            each[own, pair[0]] - each[own, pair[1]] for each in (costs, number_costs, measured_costs)
+        )
         between, at_heart = _thinnest(margins, weights[own])
         is_real = _is_thin(between, at_heart, k)
-        rows.append((one, other, between / at_heart if at_heart else np.nan, is_real))
+        lines[pair] = [*pair, between / at_heart if at_heart else np.nan, is_real]
         if not is_real:
-            by_numbers = number_costs[own, one] - number_costs[own, other]
             are_two = are_two_small_groups(by_numbers[margins <= 0], by_numbers[margins > 0])
             doubts.append(are_two and not _is_thick(between, at_heart))
-    borders = pd.DataFrame(rows, columns=BORDER_COLUMNS)
+        elif not _is_thin(*_thinnest(by_measured, weights[own]), k):
+            on_answers.add(pair)
+    borders = pd.DataFrame(list(lines.values()), columns=list(BORDER_TYPES))
+
     # Borders whose rows are too few to tell either way get the benefit of the doubt.
     if all(doubts) and len(doubts) <= most_doubts(k):
-        borders["real"] = True
+        has_answers = len(cost_model.columns) - len(measured) > 1
+        soft = (
+            on_answers & _neighbours_on_a_trait(cost_model, rows, sample)
+            if on_answers and has_answers
+            else ()
+        )
+        borders["real"] = [pair not in soft for pair in lines]
     return borders
+
+
+def _neighbours_on_a_trait(cost_model: CostModel, rows: Labelled, sample: Sample) -> set[tuple[int, ...]]:
+    """If one continuum explains the rows as well as the segments do, the pairs that adjoin on it."""
+    first = slice(TRAIT_ROWS)
+    sample = Sample(sample.rows[first], sample.coded.rows(first), sample.weights[first])
+    sources = [own for own in find_sources(rows, sample, cost_model.columns) if own.restates is None]
+    bins = binned_known(sample_of(sources, sample).coded)
+    components = cost_model.component_costs(sample.coded).argmin(axis=1)
+    traits = fit_one_trait(bins, components, sample.weights)
+    if traits is None:
+        return set()
+    in_order = pd.Series(traits).groupby(rows.labels[sample.rows]).mean().sort_values().index
+    return {tuple(sorted(pair)) for pair in pairwise(in_order)}
 
 
 def _segment_costs(cost_model: CostModel, coded: Coded) -> np.ndarray:
@@ -70,7 +127,7 @@ def _segment_costs(cost_model: CostModel, coded: Coded) -> np.ndarray:
     return np.column_stack([by_component[:, cost_model.segment_of == s].min(axis=1) for s in segments])
 
 
-def _with_ties_scattered(coded: Coded) -> Coded:
+def _with_ties_jittered(coded: Coded) -> Coded:
     """Or the steps between whole numbers would pass for borders."""
     rng = np.random.default_rng(0)
     values = coded.values.copy()
@@ -102,27 +159,30 @@ def _is_thin(between: float, at_heart: float, k: int) -> bool:
     if not between < THIN * at_heart:
         return False
     in_a_continuum = betainc(at_heart, between + 1, 1 / 2)
-    return bool(in_a_continuum < min(CHANCE, FALSE_ALARM ** (1 / (k - 1))))
+    return bool(in_a_continuum < min(BORDER_P_VALUE, FALSE_ALARM ** (1 / (k - 1))))
 
 
 def _is_thick(between: float, at_heart: float) -> bool:
     """Over `THIN`, beyond chance."""
-    return bool(between and betainc(between, at_heart + 1, THIN / (1 + THIN)) <= CHANCE)
+    return bool(between and betainc(between, at_heart + 1, THIN / (1 + THIN)) <= BORDER_P_VALUE)
 
 
-def resampled_overlaps(sample: Sample, recipe: Recipe, components: np.ndarray, seed: int) -> np.ndarray:
-    """(resamples, k, k): the weight that each component shares with each one of a bootstrap refit."""
+def resampled_overlaps(
+    sample: Sample, params: MixtureParams, components: np.ndarray, n_far_groups: int, seed: int
+) -> np.ndarray:
+    """(resamples, components, components): the weight that each shares with each one of a bootstrap refit."""
     rng = np.random.default_rng(seed)
     n = sample.coded.n_rows
-    k = recipe.k
-    overlaps = np.zeros((RESAMPLES, k, k))
+    k = params.k
+    overlaps = np.zeros((RESAMPLES, k + n_far_groups, k + n_far_groups))
     for shared in overlaps:
+        shared[k:, k:] = np.eye(n_far_groups)  # in a resample, the gap before a far group can only widen
         rows, copies = np.unique(rng.integers(n, size=n), return_counts=True)
         coded = sample.coded.rows(rows)
         # A resample that misses a rare row may have too few distinct ones.
         for fewer in range(min(k, len(rows)), 0, -1):
             with suppress(TooFewRows):
-                refit = fit_mixture(coded, sample.weights[rows] * copies, replace(recipe, k=fewer), seed)
+                refit = fit_mixture(coded, sample.weights[rows] * copies, replace(params, k=fewer), seed)
                 np.add.at(shared, (components[rows], refit.assign(coded)), sample.weights[rows])
                 break
     return overlaps
@@ -151,9 +211,10 @@ def verdict(
 ) -> tuple[str, str]:
     """The structure, and the reason."""
     if not has_structure:
-        hedge = ", though so few rows could hardly show it" if n_rows < FEW_ROWS else ""
+        hedge = ", though so few rows could hardly show it" if n_rows < TINY_TABLE else ""
         return "none", (
-            f"No column goes with another beyond chance, and no number falls into separate groups{hedge}. "
+            f"No column goes with another beyond chance, unless it restates it, and no number falls into "
+            f"separate groups{hedge}. "
             "The segments are a convenience, not a discovery."
         )
     groups = _joined_by_soft_borders(borders, len(stabilities))

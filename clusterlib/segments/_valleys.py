@@ -14,7 +14,7 @@ SURE = 22  # of one that uniform noise shows less than once in 500 times
 ROUNDING = 1e-9  # of a standard score
 HEAP = 2  # times as common as its neighbours
 WIDEST_STEP = 4  # times the usual step between values; a wider one is a valley, and is not filled
-FEWEST_ROWS = 5  # in a segment, for its shape to show
+FEWEST_FOR_SHAPE = 5  # rows in a segment
 SMALL_GROUP = 50  # rows; with fewer, chance may fill a valley
 FEWEST_FOR_DOUBT = 4  # segments; with fewer, too few borders are plain to vouch for a doubtful one
 SECOND_CURVE = 3  # parameters: a mean, a variance and a share
@@ -69,7 +69,7 @@ def jitter_ties(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
     """Whether a valley lies between every two segments. `numbers` is (rows, columns)."""
     groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
-    if min(map(len, groups)) < FEWEST_ROWS:
+    if min(map(len, groups)) < FEWEST_FOR_SHAPE:
         return False
     doubts_left = most_doubts(len(groups))
     for one, other in combinations(groups, 2):
@@ -92,7 +92,7 @@ def are_two_small_groups(one: np.ndarray, other: np.ndarray) -> bool:
 
     A skewed continuum passes this too, so it settles only a few doubtful borders among plain ones.
     """
-    if not FEWEST_ROWS <= min(len(one), len(other)) < SMALL_GROUP:
+    if not FEWEST_FOR_SHAPE <= min(len(one), len(other)) < SMALL_GROUP:
         return False
     values = np.concatenate([one, other])
     sides = np.repeat([0, 1], [len(one), len(other)])

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from clusterlib import segment
 from clusterlib._table import Column
-from clusterlib.segments._choose import choose
+from clusterlib.segments._column_plan import plan_column
 from clusterlib.segments._drift import surprise
 
 RNG = np.random.default_rng(0)
@@ -16,7 +16,9 @@ N = 400
 
 def choice(name, values, declared=None):
     values = pd.Series(values)
-    return choose(Column.declare(name, values, declared), values, declared=bool(declared), described=False)
+    return plan_column(
+        Column.declare(name, values, declared), values, declared=bool(declared), described=False
+    )
 
 
 def notes_on(result, name):
@@ -113,18 +115,3 @@ def test_rare_categories_are_pooled():
     assert (len(field.levels), len(field.rare)) == (30, 10)
     assert surprise(field, pd.Series(["city 39"]), None) is None
     assert "'Atlantis'" in surprise(field, pd.Series(["Atlantis"]), None).text
-
-
-def test_a_copy_in_other_units_takes_no_weight():
-    rng = np.random.default_rng(1)
-    groups, height = rng.integers(2, size=N), rng.normal(170, 9, N)
-    table = pd.DataFrame({f"q{j}": groups ^ (rng.random(N) < 0.05) for j in range(4)})
-    result = segment(table.assign(cm=height, inches=(height / 2.54).round(1)))
-    assert adjusted_rand_score(groups, result.labels) > 0.9
-    assert "near-duplicate of 'cm'" in notes_on(result, "inches")
-
-
-def test_near_duplicate_categories_get_a_warning():
-    country = RNG.choice(list("abc"), N)
-    result = segment(pd.DataFrame({"country": country, "code": np.char.upper(country)}), n_clusters=3)
-    assert any("near-duplicates" in note and "'country' and 'code'" in note for note in result.notes)

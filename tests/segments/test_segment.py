@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from clusterlib import segment
 from clusterlib.segments import _sample, _search_notes
-from clusterlib.segments._associations import Dependence, divergence
+from clusterlib.segments._associations import Associations, divergence
 from clusterlib.segments._valleys import SURE, gain_over_one_blob, jitter_ties, valley, without_heaps
 
 M = pd.DataFrame({"c": list("aabb"), "x": [0, 1, 10, 11]})
@@ -189,14 +189,14 @@ def test_any_small_table_gets_whole_segments(rows):
     assert result.sizes.index.equals(result.names.index) and result.names.is_unique
 
 
-def test_dependence_against_scipy_and_scikit_learn():
+def test_associations_against_scipy_and_scikit_learn():
     rng = np.random.default_rng(0)
     one, apart = rng.integers(3, size=(2, 400))
     other = np.where(rng.random(400) < 0.5, one, rng.integers(4, size=400))
-    found = Dependence.of([one, other, apart], np.ones(400))
+    found = Associations.of(np.array([one, other, apart]), np.ones(400))
     statistic = stats.chi2_contingency(pd.crosstab(one, other)).statistic * 399 / 400
-    assert found.strength[0, 1] == pytest.approx((statistic - 6) / (2 * 399 - 6))
-    assert (found.chance < 0.001).tolist() == [True, True, False]
+    assert found.cramer_v2[0, 1] == pytest.approx((statistic - 6) / (2 * 399 - 6))
+    assert (found.p_values < 0.001).tolist() == [True, True, False]
     assert divergence(other, one, 3).sum() == pytest.approx(mutual_info_score(one, other))
 
 

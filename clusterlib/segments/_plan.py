@@ -1,4 +1,4 @@
-"""Step 1: a table as it comes, to the columns that the search can use."""
+"""Step 1: each column's role, type and transform."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,46 +12,60 @@ from .._reading import Parsed, Rules, parse_frame
 from .._table import Column, as_frame, check_number
 from .._table.options import suggest
 from .._table.schema import by_column
-from ._choice import Choice
-from ._choose import choose
-from ._copies import Copy, find_restated
-from ._encode import Coded, encode, read_row_weights
-from ._fields import Field, spellings
+from ._column_plan import ColumnPlan, plan_column
+from ._encode import read_row_weights
+from ._fields import Field
 
 MAX_COLUMNS = 2_500
 LISTED_COLUMNS = 10  # in a message
 
 
-@dataclass
-class Prepared:
-    """A table that has been read once. Every later step works from this."""
-
-    frame: pd.DataFrame  # all of its columns, with their text read
+@dataclass(frozen=True)
+class Plan:
+    parsed: Parsed  # the table, with its text read
+    columns: dict[Hashable, ColumnPlan]
     clustered: list[Field]
     described: list[Field]
-    table: pd.DataFrame  # those fields by name, in their own units
-    coded: Coded  # the clustered ones
     row_weights: np.ndarray | None
     weight_column: Hashable | None
     given_weights: dict[int, float]  # the user's own, by position among the clustered fields
     equal_weights: bool
-    restated: dict[int, Copy]
-    choices: dict[Hashable, Choice]
-    reading: Rules
-    notes: list[Note]
+
+    @property
+    def usable(self) -> list[int]:
+        """The positions of the clustered fields, but for those that the user gave weight 0."""
+        return [j for j in range(len(self.clustered)) if self.given_weights.get(j) != 0]
+
+    @property
+    def reading(self) -> Rules:
+        """The rule by which each column in use was read."""
+        used = {field.source for field in [*self.clustered, *self.described]} | {self.weight_column}
+        return {name: rule for name, rule in self.parsed.rules.items() if name in used}
+
+    @property
+    def notes(self) -> list[Note]:
+        """They are saved and handed on, so they quote no cell."""
+        notes = []
+        for note in self.parsed.notes:
+            fields = self.columns[note.column].fields if note.column in self.columns else None
+            # Of answers that were ordered or split, it is no news that they were read as text.
+            is_survey = fields and (fields[0].option or fields[0].column.kind == "ordinal")
+            if fields is None or (fields and not is_survey):
+                notes.append(note.without_examples())
+        return notes + [note for column in self.columns.values() for note in column.notes]
 
     def overview(self, weights: np.ndarray) -> pd.DataFrame:
         """What was done with each column, given the clustered fields' final weights."""
         weight_of = {field.name: float(w) for field, w in zip(self.clustered, weights, strict=True)}
         given = {self.clustered[j].name for j in self.given_weights}
         rows: dict[Hashable, tuple[str, str, str, float, str]] = {}
-        for name, choice in self.choices.items():
-            role = "split" if choice.fields else "row weight" if name == self.weight_column else "left out"
-            heaviest = max((weight_of.get(field.name, 0.0) for field in choice.fields), default=0.0)
-            rows[name] = (role, "nominal" if choice.fields else "ignore", "", heaviest, choice.why)
-            for field in choice.fields:
+        for name, column in self.columns.items():
+            role = "split" if column.fields else "row weight" if name == self.weight_column else "left out"
+            heaviest = max((weight_of.get(field.name, 0.0) for field in column.fields), default=0.0)
+            rows[name] = (role, "nominal" if column.fields else "ignore", "", heaviest, column.why)
+            for field in column.fields:
                 weight = weight_of.get(field.name)
-                why = choice.why if field.name == name else f"an option of {name}"
+                why = column.why if field.name == name else f"an option of {name}"
                 why = "weight given" if field.name in given else why
                 why = "does not affect the segments" if weight == 0 else why
                 role = "described" if weight is None else "clustered"
@@ -60,9 +74,9 @@ class Prepared:
         return pd.DataFrame(list(rows.values()), index, ["role", "type", "transform", "weight", "why"])
 
 
-def prepare(
-    X: Any, *, types: Any, feature_weights: Any, describe: Any, sample_weight: Any, missing: Any
-) -> Prepared:
+def plan_columns(
+    X: Any, types: Any, feature_weights: Any, describe: Any, sample_weight: Any, missing: Any
+) -> Plan:
     """`X` is a table, or one that the command line has read already."""
     frame = X.frame if isinstance(X, Parsed) else as_frame(X)
     _check_shape(frame)
@@ -71,52 +85,45 @@ def prepare(
     outcomes = by_column("describe", {name: True for name in listed if name is not None}, frame.columns)
     equal_weights = isinstance(feature_weights, str) and feature_weights == "equal"
     given, of_options = _given_weights(None if equal_weights else feature_weights, frame)
-    weightless = [name for name, weight in given.items() if weight == 0 and name not in outcomes]
-    types |= dict.fromkeys(weightless, "ignore")
-    # A column that is described has to be read, even if it is also ignored.
-    types = {name: kind for name, kind in types.items() if name not in outcomes or not _is_ignored(kind)}
-
     weight_column = _weight_column(sample_weight, frame)
-    to_read = types if weight_column is None else types | {weight_column: "interval"}
-    parsed = X if isinstance(X, Parsed) else parse_frame(frame, types=to_read, missing=missing)
+    types = types_to_read(types, given, outcomes, weight_column)
+
+    parsed = X if isinstance(X, Parsed) else parse_frame(frame, types=types, missing=missing)
     frame = parsed.frame
     row_weights = read_row_weights(sample_weight if weight_column is None else frame[weight_column], frame)
     counted = frame if row_weights is None or row_weights.all() else frame[row_weights > 0]
 
-    choices = {}
+    columns = {}
     for name, values in counted.items():
         if name == weight_column:
-            choices[name] = Choice([], "weights the rows")
+            columns[name] = ColumnPlan([], "weights the rows")
         elif _is_ignored(types.get(name)):
-            choices[name] = Choice([], "was left out on request")
+            columns[name] = ColumnPlan([], "was left out on request")
         else:
             column = Column.declare(name, values, types.get(name))
-            choices[name] = choose(column, values, declared=name in types, described=name in outcomes)
+            columns[name] = plan_column(column, values, declared=name in types, described=name in outcomes)
             symbol = parsed.rules[name].get("unit") or ""
-            choices[name].fields = [replace(field, symbol=symbol) for field in choices[name].fields]
+            columns[name].fields = [replace(field, symbol=symbol) for field in columns[name].fields]
 
-    fields = [field for choice in choices.values() for field in choice.fields]
+    fields = [field for column in columns.values() for field in column.fields]
     clustered = [field for field in fields if field.source not in outcomes]
-    _check_fields(fields, clustered, choices)
+    described = [field for field in fields if field.source in outcomes]
+    _check_fields(fields, clustered, columns)
     given |= by_column("feature_weights", of_options, [*frame.columns, *(field.name for field in fields)])
     own_weights = [given.get(field.name, given.get(field.source)) for field in clustered]
-    table = encode(parsed, clustered, [field for field in fields if field.source in outcomes])
-    read = {field.source for field in fields} | {weight_column}
-    return Prepared(
-        frame=frame,
-        clustered=clustered,
-        described=[field for field in fields if field.source in outcomes],
-        table=table.table,
-        coded=table.coded,
-        row_weights=row_weights,
-        weight_column=weight_column,
-        given_weights={j: weight for j, weight in enumerate(own_weights) if weight is not None},
-        equal_weights=equal_weights,
-        restated=_restated(clustered, counted),
-        choices=choices,
-        reading={name: rule for name, rule in parsed.rules.items() if name in read},
-        notes=_notes(parsed, choices),
-    )
+    if all(weight == 0 for weight in own_weights):
+        raise ValueError("no column is left to segment on: every one has weight 0")
+    by_position = {j: weight for j, weight in enumerate(own_weights) if weight is not None}
+    return Plan(parsed, columns, clustered, described, row_weights, weight_column, by_position, equal_weights)
+
+
+def types_to_read(
+    types: dict[Any, Any], weights: Mapping[Any, float], described: Any, weight_column: Hashable | None
+) -> dict[Any, Any]:
+    """The declared types, with those that the other options imply. A described column has to be read."""
+    types = types | {name: "ignore" for name, w in weights.items() if w == 0 and name not in described}
+    types = {name: kind for name, kind in types.items() if name not in described or not _is_ignored(kind)}
+    return types if weight_column is None else types | {weight_column: "interval"}
 
 
 def _check_shape(frame: pd.DataFrame) -> None:
@@ -160,39 +167,19 @@ def _weight_column(sample_weight: Any, frame: pd.DataFrame) -> Hashable | None:
     return sample_weight
 
 
-def _check_fields(fields: list[Field], clustered: list[Field], choices: dict[Hashable, Choice]) -> None:
+def _check_fields(fields: list[Field], clustered: list[Field], columns: dict[Hashable, ColumnPlan]) -> None:
     for field in fields:
-        if field.name != field.source and field.name in choices:
+        if field.name != field.source and field.name in columns:
             text = f"column {field.source!r} is split into options, but {field.name!r} exists; rename one."
             raise InputError(
                 text, field.source, (Remedy("types", {field.source: "nominal"}, "To keep it whole"),)
             )
     if clustered:
         return
-    reasons = [f"{name!r} {'is only described' if own.fields else own.why}" for name, own in choices.items()]
+    reasons = [f"{name!r} {'is only described' if own.fields else own.why}" for name, own in columns.items()]
     more = " ..." if len(reasons) > LISTED_COLUMNS else ""
-    offered = [remedy for choice in choices.values() for note in choice.notes for remedy in note.remedies]
+    offered = [remedy for own in columns.values() for note in own.notes for remedy in note.remedies]
     raise InputError(
         f"no usable column is left to segment on: {'; '.join(reasons[:LISTED_COLUMNS])}{more}.",
         remedies=tuple(offered[:1]),
     )
-
-
-def _restated(clustered: list[Field], frame: pd.DataFrame) -> dict[int, Copy]:
-    pooled = [
-        j for j, field in enumerate(clustered) if field.is_category and field.rare != () and not field.option
-    ]
-    pooled.sort(key=lambda j: str(clustered[j].name))
-    return find_restated({j: spellings(frame[clustered[j].name])[0] for j in pooled})
-
-
-def _notes(parsed: Parsed, choices: dict[Hashable, Choice]) -> list[Note]:
-    """A note on reading may quote a cell, which in a column that is left out may be personal."""
-    notes = []
-    for note in parsed.notes:
-        fields = choices[note.column].fields if note.column in choices else None
-        # Of answers that were ordered or split, it is no news that they were read as text.
-        is_survey = fields and (fields[0].option or fields[0].column.kind == "ordinal")
-        if fields is None or (fields and not is_survey):
-            notes.append(note.without_examples())
-    return notes + [note for choice in choices.values() for note in choice.notes]

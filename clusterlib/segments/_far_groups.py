@@ -1,0 +1,124 @@
+"""Step 3: small groups that lie far from all the other rows. Each is a segment of its own.
+
+The search would miss them: its sample holds few of their rows, and it takes those for extreme values. So they
+are looked for among all the rows, set aside, and added to whatever segments the other rows fall into.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._table.disclosure import shareable
+from ._cost_model import CostModel
+from ._encode import Table
+from ._plan import Plan
+from ._scales import with_limits
+
+FEWEST_MEMBERS = 10  # fewer rows are outliers; a power law's tail leaves such a gap once in 500 times
+LARGEST_SHARE = 0.1  # of the rows; the search finds a larger group by itself
+GAP = 2  # its nearest member lies this many times as far out as any other row
+STANDS_OUT = 1  # in a column, as a multiple of the range between the first and the last decile
+EDGE = 0.1  # the share of its members that may lie short of a column's new limit
+
+
+@dataclass(frozen=True)
+class FarGroup:
+    rows: np.ndarray
+    directions: dict[int, float]  # the clustered fields in which it stands out: 1 if above, and -1 if below
+
+
+def find_far_groups(table: Table, plan: Plan, most: int, min_share: float | None) -> list[FarGroup]:
+    """At most so many groups, from the farthest inwards. They are measured in the table's own units."""
+    is_counted = table.weights > 0
+    scores = {}
+    for j in plan.usable:
+        field = table.clustered[j]
+        if not field.has_levels:
+            numbers = np.where(is_counted, field.numbers(table.table[field.name]), np.nan)
+            low, median, high = np.nanquantile(numbers, [LARGEST_SHARE, 0.5, 1 - LARGEST_SHARE])
+            if high > low:
+                scores[j] = np.nan_to_num((numbers - median) / (high - low)).astype(np.float32)
+    if not scores or is_counted.sum() * LARGEST_SHARE < FEWEST_MEMBERS:
+        return []
+
+    columns = np.array(list(scores))
+    points = np.array(list(scores.values()), float)
+    groups: list[FarGroup] = []
+    while len(groups) < most:
+        members, direction = _farthest_group(points, int(is_counted.sum() * LARGEST_SHARE))
+        if not len(members):
+            break
+        own = np.flatnonzero(direction)
+        is_code = np.ptp(points[own][:, members], axis=1).max() == 0  # such as 999 for unknown
+        is_allowed = table.weights[members].sum() >= (min_share or 0) * table.weights.sum()
+        if is_allowed and not is_code:
+            groups.append(FarGroup(members, {int(columns[i]): np.sign(direction[i]) for i in own}))
+        points[:, members] = 0
+    return groups
+
+
+def _farthest_group(points: np.ndarray, most_members: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows beyond a gap, if there is one on the line from the middle through the farthest rows."""
+    lengths = np.sqrt((points**2).sum(axis=0))
+    farthest = np.argsort(-lengths, kind="stable")[: 2 * FEWEST_MEMBERS - 1]
+    # The tenth is one of a group, if there is any. Those before it may be mistyped.
+    offsets = np.abs(points[:, farthest] - points[:, farthest[FEWEST_MEMBERS - 1], None]).sum(axis=0)
+    centre = np.median(points[:, farthest[np.argsort(offsets, kind="stable")[:FEWEST_MEMBERS]]], axis=1)
+    direction = centre * (np.abs(centre) > STANDS_OUT)
+
+    places = direction @ points
+    outermost = np.argsort(-places, kind="stable")[: most_members + 1]
+    is_gap = places[outermost[:-1]] > GAP * places[outermost[1:]].clip(0)
+    sizes = np.flatnonzero(is_gap) + 1
+    sizes = sizes[sizes >= FEWEST_MEMBERS]
+    return outermost[: sizes[0] if len(sizes) else 0], direction
+
+
+def ordinary_weights(table: Table, groups: list[FarGroup]) -> np.ndarray:
+    """The rows' weights, with 0 for those of a far group."""
+    weights = table.weights.copy()
+    for group in groups:
+        weights[group.rows] = 0
+    return weights
+
+
+def rescale(table: Table, groups: list[FarGroup]) -> Table:
+    """The table standardised on its ordinary rows, with limits at the near edge of each group."""
+    if not groups:
+        return table
+    is_ordinary = ordinary_weights(table, groups) > 0
+    fields = list(table.clustered)
+    values = table.coded.values.copy()
+    for group in reversed(groups):  # so that the farthest has the last word
+        for j, direction in group.directions.items():
+            read = table.table[fields[j].name]
+            numbers = fields[j].numbers(read)
+            is_known = ~np.isnan(numbers)
+            edge = np.nanquantile(numbers[group.rows], EDGE if direction > 0 else 1 - EDGE)
+            limit = fields[j].transformed(np.array([shareable(edge, np.sort(numbers[is_known]))])).item()
+            low, high = fields[j].limits
+            limits = (low, max(limit, low)) if direction > 0 else (min(limit, high), high)
+            fields[j] = with_limits(fields[j], np.sort(numbers[is_known & is_ordinary]), limits)
+            values[j] = fields[j].code(read)
+    return replace(table, clustered=fields, coded=replace(table.coded, values=values))
+
+
+def with_far_groups(cost_model: CostModel, table: Table, groups: list[FarGroup]) -> CostModel:
+    """The cost model with one more component for each group. Its border lies in the middle of the gap."""
+    for group in reversed(groups):
+        k = len(cost_model.base)
+        members = np.ma.masked_invalid(table.coded.values[:, np.sort(group.rows)])
+        centre = members.mean(axis=1).filled(0)
+        terms = dict.fromkeys(group.directions, (0.5, np.zeros(k))) | cost_model.numbers
+        cost_model = CostModel(
+            base=np.append(cost_model.base, 0),
+            numbers={j: (factor, np.append(centres, centre[j])) for j, (factor, centres) in terms.items()},
+            categories={j: np.c_[costs, costs.mean(axis=1)] for j, costs in cost_model.categories.items()},
+            segment_of=np.arange(k + 1),
+        )
+        costs = cost_model.component_costs(table.coded)
+        savings = costs[:, :k].min(axis=1) - costs[:, k]
+        cost_model.base[k] = (
+            savings[group.rows].min() + savings[ordinary_weights(table, groups) > 0].max()
+        ) / 2
+    return cost_model
