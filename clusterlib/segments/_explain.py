@@ -87,7 +87,7 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
 
 
 def _sample_of_every_segment(coded: Coded, rows: Labelled) -> Sample:
-    sample = draw_sample(coded, rows.weights, seed=0, strata=rows.labels)
+    sample = draw_sample(coded, rows.weights, seed=0)
     chosen = [sample.rows]
     weights = [sample.weights]
     is_left = (rows.weights > 0) & ~coded.blank()
@@ -96,7 +96,7 @@ def _sample_of_every_segment(coded: Coded, rows: Labelled) -> Sample:
         lacking = SAMPLED_ROWS - np.count_nonzero(rows.labels[sample.rows] == segment)
         if lacking > 0:
             own = np.flatnonzero(is_left & (rows.labels == segment))
-            chosen.append(own[draw_sample(coded.rows(own), rows.weights[own], seed=0, strata=rows.labels).rows[:lacking]])
+            chosen.append(own[draw_sample(coded.rows(own), rows.weights[own], seed=0).rows[:lacking]])
             weights.append(np.ones(len(chosen[-1])))
     positions = np.concatenate(chosen)
     return Sample(positions, coded.rows(positions), np.concatenate(weights))
