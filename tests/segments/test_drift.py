@@ -1,5 +1,7 @@
 """Next month's table: a broken one is named, and a fresh sample of the same people draws no warning."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,3 +76,31 @@ def test_a_column_of_weight_0_is_not_needed(model):
     table = month(1)
     assert model.columns.loc["shoe", "weight"] == 0
     assert model.predict(table.drop(columns=["shoe", "id"])).equals(model.predict(table))
+
+
+@pytest.mark.parametrize("n", [41, 1000])
+@pytest.mark.parametrize("factor", [0.2, 5])
+def test_a_shift_is_told_by_the_two_medians(n, factor):
+    """In a skewed column the mean lies far from the median, on any scale."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"fee": np.where(np.arange(n) % 3, rng.normal(80, 5, n), rng.normal(20, 1, n))})
+    new = pd.DataFrame({"fee": factor * rng.normal(70, 1, 300)})
+    told = " ".join(segment(table, n_clusters=2).check(new))
+    now, before = re.search(r"its median is ([\d.]+), where it was ([\d.]+)\.", told).groups()
+    assert [float(now), float(before)] == pytest.approx(
+        [new["fee"].median(), table["fee"].median()], rel=0.01
+    )
+
+
+def test_a_shifted_category_names_the_level_that_moved():
+    result = segment(pd.DataFrame({"plan": ["a"] * 600 + ["b"] * 300 + ["c"] * 100}), n_clusters=2)
+    new = pd.DataFrame({"plan": ["a"] * 30 + ["b"] * 10 + ["c"] * 60})
+    assert "'c' went from 10% to 60% of the rows" in result.check(new)[0]
+
+
+def test_the_fitted_table_is_no_news_and_one_absurd_row_is(model):
+    table = month(0)
+    table.loc[0, "income"] = 666_666
+    assert model.check(table) == []
+    [sentence] = model.check(month(1, 1).assign(income=9_000_000))
+    assert "'income' has values far outside" in sentence and "9,000,000" in sentence

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import segment
+from clusterlib.segments._explain import explain
 from clusterlib.segments._wording import short_labels
 
 N = 600
@@ -122,3 +123,49 @@ def test_a_long_question_is_shortened_only_as_far_as_it_stays_clear():
         "Which of these films have you seen? ... Heat",
         "Please rank the films. ... Heat",
     ]
+
+
+@pytest.mark.parametrize("scale", [1, 1000, 0.001])
+def test_a_trait_shows_two_different_figures(rng, scale):
+    group = rng.choice(2, N)
+    table = pd.DataFrame({"density": scale * rng.normal(1.02 + 0.001 * group, 0.0002), "kind": group})
+    traits = segment(table, n_clusters=2, types={"kind": "nominal"}, feature_weights={"kind": 0}).traits
+    pairs = traits["text"].str.extract(r"median ([\d.,]+) \(all rows: ([\d.,]+)")
+    assert len(pairs) == 2 and (pairs[0] != pairs[1]).all() and pairs.notna().all(axis=None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_name_and_a_trait_use_one_word_for_a_column(seed):
+    """Whole numbers with many ties, so that a segment's median is often its neighbour's or the table's."""
+    rng = np.random.default_rng(seed)
+    level = rng.gamma(2, 1, N)
+    table = pd.DataFrame({name: rng.poisson(2 * level) for name in ("years", "orders", "calls")})
+    result = segment(table, n_clusters=10)
+    compared = 0
+    for trait in result.traits.itertuples():
+        for part in result.names[trait.segment].split(", "):
+            if part.endswith(f" {trait.column}"):
+                assert trait.text.startswith(f"{part}: ")
+                compared += 1
+    assert compared >= 5
+
+
+def test_a_rank_is_named_by_its_value(rng):
+    first = np.arange(N) % 3 == 0
+    question = "Please rank the films, with 1 for your favourite and 6 for the worst: A New Hope"
+    table = pd.DataFrame({question: np.where(first, 1, rng.choice([4, 5, 6], N))})
+    result = segment(table, n_clusters=2)
+    assert result.names[1] == "A New Hope: 1"
+    assert (
+        result.traits["text"].iloc[-1]
+        == f"{question} is typically 1 (all rows: {table[question].median():g})"
+    )
+
+
+def test_a_segment_that_the_sample_misses_has_traits(rng):
+    table = pd.DataFrame({"spend": rng.normal(100, 10, 60_000)})
+    result = segment(table.head(1000).assign(spend=lambda rows: rows["spend"] + 900 * (rows.index < 300)))
+    table.loc[:5, "spend"] += 900
+    rows = result.label(table, whole=True)
+    traits = explain(rows, result.model.cost_model).traits
+    assert traits.loc[traits["segment"] == rows.labels[0], "value"].item() == pytest.approx(1000, abs=20)

@@ -159,3 +159,9 @@ def test_a_row_of_weight_three_is_profiled_as_three_rows(counts):
     weighted = profile(table, labels, types={"size": SIZES}, sample_weight=counts)
     repeated = profile(table.iloc[copies], labels[copies], types={"size": SIZES})
     pd.testing.assert_frame_equal(weighted, repeated, check_dtype=False)
+
+
+def test_a_rule_names_the_shorter_list_of_levels():
+    table = pd.DataFrame({"backup": ["No", "Yes", "No internet service"] * 9})
+    found = rules(table, table["backup"].str.contains("service"))
+    assert found.rule.tolist() == ['backup is not "No internet service"', 'backup is "No internet service"']

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from clusterlib import segment
+from clusterlib import read_table, segment
 from clusterlib.segments import _workbook
 
 TABLE = pd.DataFrame(
@@ -63,3 +63,19 @@ def test_weights_that_were_an_array_are_asked_for_on_another_table(tmp_path):
     result.to_excel(TABLE, tmp_path / "a.xlsx")
     with pytest.raises(ValueError, match="the rows need their weights"):
         result.to_excel(TABLE.head(5), tmp_path / "b.xlsx")
+
+
+def test_text_comes_back_as_it_was_written(tmp_path):
+    texts = ["First_x0020_Name", "_x005F_", "_x0041__x0042_", "a_x12_b", "a\uffffb", "金卡 🙂"]
+    result = segment(TABLE, n_clusters=2)
+    result.to_excel(TABLE.assign(odd_x0020_name=texts), tmp_path / "t.xlsx")
+    found = read_table(tmp_path / "t.xlsx", sheet="Members")["odd_x0020_name"]
+    assert found.tolist() == [text.replace("\uffff", "\N{REPLACEMENT CHARACTER}") for text in texts]
+
+
+def test_new_rows_stand_beside_the_fitted_shares(result, tmp_path):
+    result.to_excel(TABLE.tail(4), tmp_path / "t.xlsx")
+    header, *rows = load_workbook(tmp_path / "t.xlsx")["Segments"].values
+    sizes = pd.DataFrame(rows, columns=header)
+    assert sizes["share"].tolist() == [0.5, 0.5]
+    assert sizes["share at fit"].tolist() == pytest.approx([2 / 3, 1 / 3])
