@@ -1,309 +1,300 @@
-"""The saved form of a segmentation. `model.schema.json` describes format 2; format 1 is upgraded to it."""
+"""A result to JSON and back, in the layout of `_saved_format`."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from .._notes import Note, Remedy
 from .._output import FilePath, whole_file
 from .._table import Column
+from .._table.columns import NUMERIC
+from . import _saved_format as saved
 from ._cost_model import CostModel
 from ._drift import Baseline
 from ._fields import Field, MultiSelectOption
 from ._model import Model
 from ._result import Result
-from ._saved_tables import from_cell, from_table, to_cell, to_table
 
-FORMAT = 2
-SCHEMA = Path(__file__).with_name("model.schema.json")
-QUOTED_FAULT = 150  # characters; the validator quotes the whole of what is wrong
-
-FORMAT_1_TYPES = {
-    "number": ("interval", None),
-    "date": ("interval", "date"),
-    "duration": ("interval", "duration"),
-    "ordinal": ("ordinal", None),
-    "category": ("nominal", None),
-}
-# Each table's index.
+# Each table's index, and the other columns that it cannot do without.
 _TABLES = {
-    "traits": [],
-    "described": [],
-    "candidates": ["k"],
-    "columns": ["column"],
-    "importance": ["column"],
-    "profile": ["cluster", "column"],
-    "rules": [],
-    "borders": [],
-    "splits": [],
+    "traits": ([], ["segment", "column", "level", "value", "overall", "text"]),
+    "described": ([], ["column", "level", "segment", "value", "low", "high", "overall", "rows"]),
+    "candidates": (["k"], ["score", "separated", "smallest_share", "allowed", "chosen"]),
+    "columns": (["column"], ["role", "type", "transform", "weight", "why"]),
+    "importance": (["column"], ["importance"]),
+    "profile": (["cluster", "column"], ["centre"]),
+    "rules": ([], ["cluster", "rule", "rows", "precision", "coverage"]),
+    "borders": ([], ["segment", "neighbour", "density", "real"]),
+    "splits": ([], ["k", "segment", "next_k", "next_segment", "share"]),
 }
+_TYPE_NAMES = {"f": "float", "i": "integer", "u": "integer", "b": "boolean", "M": "date", "m": "duration"}
+_DTYPES: dict[str, Any] = {"float": float, "integer": int, "boolean": bool, "text": str, "any": object}
+_DTYPES |= {"date": "datetime64[us]", "duration": "timedelta64[us]"}
 
 
 def write(result: Result, path: FilePath) -> None:
-    """Save the attributes of a Segmentation."""
-    parts = vars(result)
-    model: Model = parts["model"]
+    model = result.model
     cost_model = model.cost_model
-    sizes = [None] * cost_model.n_segments if model.weighted_sizes is None else model.weighted_sizes.tolist()
-    segments = zip(parts["names"], parts["stability"], sizes, strict=True)
-    components = zip(cost_model.base.tolist(), cost_model.segment_of.tolist(), strict=True)
-    document = {
-        "format": FORMAT,
-        "structure": parts["structure"],
-        "reason": parts["reason"],
-        "notes": result.notes,
-        "remedies": [_to_remedies(note if note.remedies else None) for note in result.remarks],
-        "segments": [
-            {
-                "name": name,
-                "renamed": name in parts["own_names"],
-                "stability": to_cell(stability),
-                "weight": size,
-            }
-            for name, stability, size in segments
-        ],
-        "components": [{"cost": cost, "segment": segment} for cost, segment in components],
-        "fallback": cost_model.fallback,
-        "weighted": model.is_weighted,
-        "weight_column": to_cell(model.weight_column),
-        "clustered": [
-            _to_entry(own, parts) | _to_term(cost_model, j) for j, own in enumerate(model.clustered)
-        ],
-        "described": [_to_entry(own, parts) for own in model.described],
-        "weight_reading": parts["reading"].get(model.weight_column),
-        "tables": {name: to_table(parts[name], bool(index)) for name, index in _TABLES.items()},
-    }
-    text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).removesuffix("\n}")
-    # The long lists get one line each.
-    overlaps = None if model.overlaps is None else model.overlaps.tolist()
-    for key, values in {"overlaps": overlaps, "labels": parts["labels"].tolist()}.items():
-        text += f',\n "{key}": {json.dumps(values, separators=(",", ":"))}'
+    sizes = [None] * result.n_clusters if model.weighted_sizes is None else model.weighted_sizes
+    segments = zip(result.names, result.stability, sizes, strict=True)
+    document = saved.Document(
+        format=saved.FORMAT,
+        structure=result.structure,  # type: ignore[arg-type]
+        reason=result.reason,
+        notes=result.notes,
+        remedies=[_to_remedies(note) if note.remedies else None for note in result.remarks],
+        segments=[saved.Segment(name, name in result.own_names, *figures) for name, *figures in segments],
+        components=list(map(saved.Component, cost_model.base, cost_model.segment_of)),
+        fallback=cost_model.fallback,
+        weighted=model.is_weighted,
+        weight_column=_to_cell(model.weight_column),
+        weight_reading=result.reading.get(model.weight_column),
+        clustered=[_to_entry(own, result, _to_term(cost_model, j)) for j, own in enumerate(model.clustered)],
+        described=[_to_entry(own, result, None) for own in model.described],
+        tables={name: _to_table(getattr(result, name), index) for name, (index, _) in _TABLES.items()},
+        overlaps=None if model.overlaps is None else model.overlaps.tolist(),
+        labels=result.labels.tolist(),
+    )
+    encode = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode  # numpy's numbers
+    lines = [
+        b'"%b": %b' % (key.encode(), encode(part)) for key, part in msgspec.structs.asdict(document).items()
+    ]
     with whole_file(path) as draft:
-        draft.write_text(f"{text}\n}}\n", encoding="utf-8")
+        draft.write_bytes(b"{\n " + b",\n ".join(lines) + b"\n}\n")
 
 
 def read(path: FilePath) -> dict[str, Any]:
-    """The attributes of a Segmentation."""
-    import jsonschema  # slow to load, and only needed here
-
-    content = Path(path).expanduser().read_bytes()
+    """The attributes of a Result."""
+    not_ours = f"{path} is damaged, or is not a saved segmentation"
     try:
-        document = json.loads(content, parse_constant=str)  # NaN is no JSON, and as text fails the schema
-    except (ValueError, RecursionError) as error:
-        raise ValueError(
-            f"{path} is damaged, or is not a saved segmentation: it is not JSON ({error})"
-        ) from None
-    version = document.get("format") if isinstance(document, dict) else None
+        content = msgspec.json.decode(Path(path).expanduser().read_bytes().removeprefix(b"\xef\xbb\xbf"))
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(f"{not_ours}: it is not JSON ({error})") from None
+    version = content.get("format") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
-        raise ValueError(f"{path} is damaged, or is not a saved segmentation: it has no format number")
-    if version > FORMAT:
+        raise ValueError(f"{not_ours}: it has no format number")
+    if version > saved.FORMAT:
         raise ValueError(
-            f"{path} has format {version}, and this release reads up to format {FORMAT}; upgrade clusterlib"
+            f"{path} has format {version}, and this release reads up to {saved.FORMAT}; upgrade clusterlib"
         )
     try:
-        if version == 1:
-            document = _upgraded(document)
-        jsonschema.Draft202012Validator(json.loads(SCHEMA.read_bytes())).validate(document)
-        return _parts(document)
-    except jsonschema.ValidationError as error:
-        fault = f"at {error.json_path}, {error.message[-QUOTED_FAULT:]}"
+        content = saved.upgrade(content) if version == 1 else content
+        document = msgspec.convert(content, saved.Document)
+        for entry in content["clustered"]:  # a lost key must not pass for its default
+            is_number = entry["type"] in NUMERIC
+            needed = {"term", "transform", "floor", "limits", "mean", "deviation"} if is_number else {"term"}
+            _require(entry.keys() >= needed, f"column {entry['name']!r} lacks {needed - entry.keys()}")
+        return _attributes(document)
     except KeyError as error:
         fault = f"{error} is missing or unknown"
-    except (IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (
+        msgspec.ValidationError,
+        IndexError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        OverflowError,
+    ) as error:
         fault = str(error)
     raise ValueError(f"{path} is damaged: {fault}; restore it, or segment the table again")
 
 
-def tables_that_format_1_lacks() -> dict[str, pd.DataFrame]:
-    borders = {"segment": int, "neighbour": int, "density": float, "real": bool}
-    splits = {"k": int, "segment": int, "next_k": int, "next_segment": int, "share": float}
-    return {
-        name: pd.DataFrame(columns=list(types)).astype(types)
-        for name, types in {"borders": borders, "splits": splits}.items()
-    }
+# Writing
 
 
-def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 as format 2. Blank rows are scored as they were then, and drift cannot be measured."""
-
-    def entry(own: dict[str, Any]) -> dict[str, Any]:
-        kind, clock = FORMAT_1_TYPES[own["type"]]
-        scale = {"floor": own["unit"]} if "unit" in own else {}
-        return own | scale | {"type": kind, "clock": clock, "tick": None, "copy": False, "baseline": None}
-
-    lacking = {name: to_table(table, indexed=False) for name, table in tables_that_format_1_lacks().items()}
-    return old | {
-        "format": FORMAT,
-        "remedies": [None] * len(old["notes"]),
-        "segments": [segment | {"renamed": False, "weight": None} for segment in old["segments"]],
-        "components": [{"cost": own["cost"], "segment": j} for j, own in enumerate(old["segments"])],
-        "fallback": None,
-        "weighted": False,
-        "weight_column": None,
-        "weight_reading": None,
-        "clustered": [entry(own) for own in old["clustered"]],
-        "described": [entry(own) for own in old["described"]],
-        "tables": old["tables"] | lacking,
-        "overlaps": None,
-    }
-
-
-def _to_remedies(note: Note | None) -> dict[str, Any] | None:
+def _to_remedies(note: Note) -> saved.Remedies:
     def plain(value: Any) -> Any:
         return {str(name): each for name, each in value.items()} if isinstance(value, dict) else value
 
-    if note is None:
-        return None
-    return {
-        "text": note.text,
-        "options": [vars(replace(own, value=plain(own.value))) for own in note.remedies],
-    }
+    options = [saved.SavedRemedy(own.option, plain(own.value), own.purpose) for own in note.remedies]
+    return saved.Remedies(note.text, options)
 
 
-def _to_entry(field: Field, parts: Mapping[str, Any]) -> dict[str, Any]:
-    baseline = (parts["model"].baselines or {}).get(field.name)
-    entry = {
-        "name": to_cell(field.name),
-        "type": field.column.kind,
-        "clock": field.column.clock,
-        "reading": parts["reading"][field.source],
-        "tick": field.option
-        and {
-            "source": to_cell(field.source),
-            "option": field.option.text,
-            "separator": field.option.separator,
-        },
-        "copy": field.is_copy,
-        "baseline": baseline and {"edges": baseline.edges.tolist(), "counts": baseline.counts.tolist()},
-    }
-    if field.has_levels:
-        entry |= {"levels": field.levels, "rare_levels": field.rare, "match_case": field.exact}
-    if not field.is_category:
-        entry |= {"transform": field.transform, "floor": field.column.floor, "range": field.seen}
-        entry |= {"limits": field.limits, "mean": field.mean, "deviation": field.deviation}
-    return entry
+def _to_entry(field: Field, result: Result, term: saved.Term | None) -> saved.Entry:
+    baseline = (result.model.baselines or {}).get(field.name)
+    option = field.option
+    return saved.Entry(
+        name=_to_cell(field.name),
+        type=field.column.kind,  # type: ignore[arg-type]
+        clock=field.column.clock,  # type: ignore[arg-type]
+        reading=result.reading[field.source],
+        tick=saved.Option(_to_cell(option.source), option.text, option.separator) if option else None,
+        copy=field.is_copy,
+        baseline=saved.Bins(baseline.edges.tolist(), baseline.counts.tolist()) if baseline else None,
+        levels=field.levels,
+        rare_levels=field.rare,
+        match_case=field.exact,
+        transform=field.transform,  # type: ignore[arg-type]
+        floor=field.column.floor,
+        range=field.seen,
+        limits=field.limits,
+        mean=field.mean,
+        deviation=field.deviation,
+        term=term,
+    )
 
 
-def _to_term(cost_model: CostModel, position: int) -> dict[str, Any]:
+def _to_term(cost_model: CostModel, position: int) -> saved.Term | None:
     if position in cost_model.numbers:
         factor, centres = cost_model.numbers[position]
-        return {"term": {"factor": factor, "centres": centres.tolist()}}
-    table = cost_model.categories.get(position)
-    return {"term": None if table is None else {"costs": table.tolist()}}
+        return saved.Term(factor, centres.tolist())
+    costs = cost_model.categories.get(position)
+    return None if costs is None else saved.Term(costs=costs.tolist())
 
 
-def _parts(document: dict[str, Any]) -> dict[str, Any]:
-    """The schema has checked each value. What is checked here is that they fit each other."""
+def _to_table(table: pd.DataFrame | pd.Series, index: list[str]) -> dict[str, saved.TableColumn]:
+    stored = {}
+    for name, values in table.reset_index(drop=not index).items():
+        is_text = isinstance(values.dtype, pd.StringDtype)
+        kind: Any = "text" if is_text else _TYPE_NAMES.get(values.dtype.kind, "any")
+        stored[name] = saved.TableColumn(kind, [_to_cell(value) for value in values.tolist()])
+    return stored
+
+
+def _to_cell(value: Any) -> saved.Cell:
+    if isinstance(value, tuple):
+        return [_to_cell(part) for part in value]
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        return {"date" if isinstance(value, pd.Timestamp) else "duration": value.isoformat()}
+    value = value.item() if isinstance(value, np.generic) else value
+    if pd.isna(value):
+        return None
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"cannot save {value!r}; name the columns with text or numbers")
+    return value
+
+
+# Reading. msgspec has checked each value; what is checked here is that they fit each other.
+
+
+def _attributes(document: saved.Document) -> dict[str, Any]:
     model = _model(document)
-    segments = pd.DataFrame(document["segments"]).rename_axis("segment")
-    labels = np.array(document["labels"])
-    tables = {name: from_table(document["tables"][name], index) for name, index in _TABLES.items()}
-    roles = tables["columns"]["role"]
-    _require(
-        labels.ndim == 1 and set(labels.tolist()) == set(segments.index), "the labels do not fit the segments"
-    )
+    tables = {name: _table(document.tables[name], *layout) for name, layout in _TABLES.items()}
+    segments = pd.DataFrame(msgspec.to_builtins(document.segments)).rename_axis("segment")
+    _require(set(document.labels) == set(segments.index), "the labels do not fit the segments")
     _require(
         set(model.cost_model.segment_of) == set(segments.index), "the components do not fit the segments"
     )
-    _require(model.cost_model.fallback in (None, *segments.index), "the fallback is no segment")
+    _require(document.fallback in (None, *segments.index), "the fallback is no segment")
+    roles = tables["columns"]["role"]
     for role, fields in {"clustered": model.clustered, "described": model.described}.items():
-        _require(
-            list(roles.index[roles == role]) == [own.name for own in fields], f"the {role} columns disagree"
-        )
+        names = [field.name for field in fields]
+        _require(list(roles.index[roles == role]) == names, f"the {role} columns disagree")
 
-    entries = zip(
-        [*model.clustered, *model.described], document["clustered"] + document["described"], strict=True
-    )
-    reading = {field.source: entry["reading"] for field, entry in entries}
+    entries = zip(model.clustered + model.described, document.clustered + document.described, strict=True)
+    reading: dict[Any, Any] = {field.source: entry.reading for field, entry in entries}
     if model.weight_column is not None:
-        reading[model.weight_column] = document["weight_reading"]
-    remedies = zip(document["notes"], document["remedies"], strict=True)
+        reading[model.weight_column] = document.weight_reading
+    for rule in reading.values():
+        _require("kind" in msgspec.convert(rule, saved.Reading), "a reading rule has no kind")
+    notes = zip(document.notes, document.remedies, strict=True)
     return tables | {
-        "labels": pd.Series(labels, name="segment", dtype=int),
-        "structure": document["structure"],
-        "reason": document["reason"],
+        "labels": pd.Series(document.labels, name="segment", dtype=int),
+        "structure": document.structure,
+        "reason": document.reason,
+        "remarks": [_note(remedies, roles.index) if remedies else Note(text) for text, remedies in notes],
         "names": segments["name"],
         "stability": segments["stability"].astype(float),
         "importance": tables["importance"]["importance"],
         "reading": reading,
         "model": model,
-        "remarks": [
-            Note(own["text"], remedies=tuple(_remedy(option, roles.index) for option in own["options"]))
-            if own
-            else Note(text)
-            for text, own in remedies
-        ],
         "own_names": frozenset(segments["name"][segments["renamed"]]),
     }
 
 
-def _model(document: dict[str, Any]) -> Model:
-    components = pd.DataFrame(document["components"])
-    k = len(components)
-    clustered = [_field(entry) for entry in document["clustered"]]
-    described = [_field(entry) for entry in document["described"]]
-    base = _shaped(components["cost"].tolist(), (k,))
-    cost_model = CostModel(base, {}, {}, components["segment"].to_numpy(int), document["fallback"])
-    for j, (field, entry) in enumerate(zip(clustered, document["clustered"], strict=True)):
-        term = entry["term"]
-        if term and field.is_category:
-            cost_model.categories[j] = _shaped(term["costs"], (field.n_codes, k))
-        elif term:
-            cost_model.numbers[j] = float(term["factor"]), _shaped(term["centres"], (k,))
+def _note(remedies: saved.Remedies, names: pd.Index) -> Note:
+    name_of = {str(name): name for name in names}  # JSON has made text of the column names that are keys
+
+    def named(value: Any) -> Any:
+        return (
+            {name_of.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else value
+        )
+
+    options = tuple(Remedy(own.option, named(own.value), own.purpose) for own in remedies.options)
+    return Note(remedies.text, remedies=options)
+
+
+def _model(document: saved.Document) -> Model:
+    k = len(document.components)
+    base = np.array([component.cost for component in document.components])
+    segment_of = np.array([component.segment for component in document.components])
+    cost_model = CostModel(base, {}, {}, segment_of, document.fallback)
+    clustered = list(map(_field, document.clustered))
+    described = list(map(_field, document.described))
+    for j, (field, entry) in enumerate(zip(clustered, document.clustered, strict=True)):
+        if entry.term and field.is_category:
+            cost_model.categories[j] = _shaped(entry.term.costs, (field.n_codes, k))
+        elif entry.term:
+            cost_model.numbers[j] = _shaped(entry.term.factor, ()).item(), _shaped(entry.term.centres, (k,))
     _require(cost_model.columns, "no column has a term")
 
     baselines = {}
-    for field, entry in zip(
-        clustered + described, document["clustered"] + document["described"], strict=True
-    ):
-        if stored := entry["baseline"]:
-            counts = _shaped(stored["counts"], (len(stored["edges"]) + 2,))
-            baselines[field.name] = Baseline(np.array(stored["edges"], float), counts.astype(int))
+    for entry in document.clustered + document.described:
+        if bins := entry.baseline:
+            counts = _shaped(bins.counts, (len(bins.edges) + 2,))
+            baselines[_cell(entry.name)] = Baseline(np.array(bins.edges, float), counts.astype(int))
     _require(len(baselines) in (0, len(clustered + described)), "a column lacks its baseline")
-    overlaps = document["overlaps"]
-    sizes = [segment["weight"] for segment in document["segments"]]
+    overlaps = document.overlaps
+    sizes = [segment.weight for segment in document.segments]
     return Model(
         clustered=clustered,
         described=described,
         cost_model=cost_model,
-        weight_column=from_cell(document["weight_column"]),
-        is_weighted=document["weighted"],
+        weight_column=_cell(document.weight_column),
+        is_weighted=document.weighted,
         baselines=baselines or None,
         overlaps=None if overlaps is None else _shaped(overlaps, (len(overlaps), k, k)),
         weighted_sizes=None if None in sizes else np.array(sizes, float),
     )
 
 
-def _field(entry: dict[str, Any]) -> Field:
-    levels = tuple(entry.get("levels", ()))
-    column = Column(from_cell(entry["name"]), entry["type"], levels=levels, clock=entry["clock"])
-    tick = entry["tick"] and MultiSelectOption(
-        from_cell(entry["tick"]["source"]), entry["tick"]["option"], entry["tick"]["separator"]
-    )
-    field = Field(column, option=tick, symbol=entry["reading"].get("unit") or "", is_copy=entry["copy"])
-    if field.has_levels:
-        rare = entry["rare_levels"]
-        field = replace(field, rare=None if rare is None else tuple(rare), exact=entry["match_case"])
-    if field.is_category:
-        return field
-    _require(entry["limits"][0] <= entry["limits"][1], f"column {field.name!r} has impossible limits")
-    return replace(
-        field,
-        column=replace(column, floor=entry["floor"]),
-        transform=entry["transform"],
-        seen=tuple(entry["range"]),
-        limits=tuple(entry["limits"]),
-        mean=entry["mean"],
-        deviation=entry["deviation"],
+def _field(entry: saved.Entry) -> Field:
+    _require(entry.limits[0] <= entry.limits[1], f"column {entry.name!r} has impossible limits")
+    _require(len(set(entry.levels)) == len(entry.levels), f"column {entry.name!r} has a level twice")
+    tick = entry.tick
+    return Field(
+        column=Column(
+            _cell(entry.name), entry.type, levels=entry.levels, floor=entry.floor, clock=entry.clock
+        ),
+        rare=entry.rare_levels,
+        exact=entry.match_case,
+        option=MultiSelectOption(_cell(tick.source), tick.option, tick.separator) if tick else None,
+        transform=entry.transform,
+        seen=entry.range,
+        limits=entry.limits,
+        mean=entry.mean,
+        deviation=entry.deviation,
+        symbol=entry.reading.get("unit") or "",
+        is_copy=entry.copy,
     )
 
 
-def _shaped(values: list[Any], shape: tuple[int, ...]) -> np.ndarray:
+def _table(stored: dict[str, saved.TableColumn], index: list[str], needed: list[str]) -> pd.DataFrame:
+    _require(stored.keys() >= set(needed), f"a table lacks one of {needed}")
+    _require(len({len(column.values) for column in stored.values()}) == 1, "a table is ragged")
+    columns = {
+        name: pd.Series([*map(_cell, own.values)], dtype=_DTYPES[own.type]) for name, own in stored.items()
+    }
+    return pd.DataFrame(columns).set_index(index) if index else pd.DataFrame(columns)
+
+
+def _cell(cell: saved.Cell) -> Any:
+    if isinstance(cell, list):
+        return tuple(map(_cell, cell))
+    if not isinstance(cell, dict):
+        return cell
+    # pandas parses in nanoseconds, which end in the year 2262, and after 292 years of duration.
+    if "date" in cell:
+        return pd.Timestamp(np.datetime64(cell["date"], "us"))
+    days, _, time = cell["duration"].removeprefix("P").partition("D")
+    within_a_day = pd.Timedelta(f"P0D{time}").as_unit("us")
+    return pd.Timedelta(np.timedelta64(int(days), "D").astype("timedelta64[us]")) + within_a_day
+
+
+def _shaped(values: Any, shape: tuple[int, ...]) -> np.ndarray:
     numbers = np.array(values, float)
     is_sound = numbers.shape == shape and np.isfinite(numbers).all()
     _require(is_sound, f"expected finite numbers of shape {shape}, not {numbers.shape}")
@@ -313,12 +304,3 @@ def _shaped(values: list[Any], shape: tuple[int, ...]) -> np.ndarray:
 def _require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
-
-
-def _remedy(stored: dict[str, Any], names: pd.Index) -> Remedy:
-    """JSON has made text of the column names that are keys."""
-    value = stored["value"]
-    if isinstance(value, dict):
-        name_of = {str(name): name for name in names}
-        value = {name_of.get(text, text): each for text, each in value.items()}
-    return Remedy(stored["option"], value, stored["purpose"])

@@ -163,6 +163,7 @@ def named(document, name):
         lambda d: named(d, "spend").update(deviation=0),
         lambda d: named(d, "spend").update(transform="sqrt"),
         lambda d: named(d, "spend").update(reading=3),
+        lambda d: named(d, "spend").pop("mean"),
         lambda d: named(d, "spend")["term"].update(centres=[0, 1, float("nan")]),
     ],
 )
@@ -181,7 +182,7 @@ def test_damage_is_named(damage, tmp_path):
         (b'{"format": 1, "notes": ["cut sho', "not JSON"),
         (b"\x80\x04\x95", "not JSON"),
         (b"[1]", "no format number"),
-        (b'{"format": 3}', "has format 3.*upgrade"),
+        (b'{"format": 4}', "has format 4.*upgrade"),
     ],
 )
 def test_other_files_are_refused(content, message, tmp_path):
