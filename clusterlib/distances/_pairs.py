@@ -13,6 +13,7 @@ MAX_ROWS = 30_000  # of a square matrix that is held whole: 7.2 GB
 MAX_SCANNED_ROWS = 200_000  # of one that is only read through: minutes
 BLOCK_CELLS = 2**19  # larger blocks leave the cache; with smaller ones, threads wait for the interpreter
 TILE_ROWS = 32
+MIRRORED_ROWS = 256  # the side of a square that is transposed within the cache
 EVERY = slice(None)
 
 
@@ -66,11 +67,17 @@ class Pairs:
         def fill(rows: slice) -> None:
             for left in range(rows.start if self.square else 0, self.m, width):
                 columns = slice(left, left + width)
-                out[rows, columns] = tile = self.block(rows, columns)
-                if self.square:
-                    out[columns, rows] = tile.T
+                out[rows, columns] = self.block(rows, columns)
+
+        def mirror(rows: slice) -> None:
+            for columns in blocks(rows.start, MIRRORED_ROWS):
+                out[rows, columns] = out[columns, rows].T
+            corner = out[rows, rows]
+            np.copyto(corner, corner.T, where=np.tri(len(corner), k=-1, dtype=bool))
 
         map_blocks(fill, blocks(self.n, height))
+        if self.square:
+            map_blocks(mirror, blocks(self.n, MIRRORED_ROWS))
         return out
 
     def nearest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
