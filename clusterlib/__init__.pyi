@@ -5,6 +5,7 @@ from . import paper as paper
 from . import plots as plots
 from ._describe import profile as profile
 from ._describe import rules as rules
+from ._output import check_replaceable as check_replaceable
 from ._reading import read_table as read_table
 from ._table import describe_columns as describe_columns
 from ._table import encode as encode

@@ -80,7 +80,15 @@ def whole_file(
 def check_replaceable(
     *paths: FilePath, inputs: Iterable[FilePath] = (), is_ours: FileTest = is_any_output
 ) -> None:
-    """Refuse a path that is one of `inputs`, cannot be written, or holds anything but our earlier output."""
+    """Refuse a path that is one of `inputs`, cannot be written, or holds anything but our earlier output.
+
+    >>> path = getfixture("tmp_path") / "report.html"
+    >>> check_replaceable(path)
+    >>> _ = path.write_text("<h1>My thesis</h1>")
+    >>> check_replaceable(path)
+    Traceback (most recent call last):
+    clusterlib._output.NotOurFile: ...report.html is not clusterlib's own earlier output, so nothing ...
+    """
     sources = [source for source in (Path(path).expanduser() for path in inputs) if source.exists()]
     for target in (Path(path).expanduser() for path in paths):
         if not target.exists():

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 compile=(uv pip compile --python-version 3.11 --no-header --no-annotate --quiet)
 
-"${compile[@]}" pyproject.toml --extra dev --extra lab --extra dask --extra book --universal \
+"${compile[@]}" pyproject.toml --extra dev --extra lab --extra dask --extra book --extra teaching --universal \
     --output-file requirements.lock
 
 # Each declared bound as an exact version, beside the tools that the tests need.
