@@ -4,7 +4,7 @@
 each column's text by a rule.
 """
 
-from ._cells import Cells, read_cells
+from ._file import Cells, read_cells
 from ._missing import code_values
 from ._parse import Parsed, Rules, parse
 from ._read import parse_frame, read_table

@@ -1,78 +1,64 @@
-"""Dates as people write them: 2024-01-31T09:30Z  31.01.24  1/31/2024 9:30 PM  Wed, 31st January 2024.
+"""Dates and times as people write them.
 
-dateutil reads the days that are in words. It makes a date of nearly anything, so it is only shown
-what has the shape of one.
+2024-01-31T09:30Z  31.01.24  1/31/2024 9:30 PM  Wed, 31st January 2024  23:40  26:15:00  1 days 02:00:00
 """
 
 import datetime as dt
 import re
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from dateutil import parser
 
 from ._text import matches, subset
-from ._times import read_times_of_day
 
 SERIAL = r"[1-5]\d{4}(?:\.\d+)?"  # a spreadsheet's count of days, from 1927 to 2064
 COMPACT = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"  # 20240131
-SHORT_YEAR = r"\d\d?[-/. ](?:\d\d?|\pL+)[-/. ]\d\d(?: .*)?"
-CENTURY_TURN = 40  # a two-digit year below this is in the 2000s
+SHORT_YEAR = r"(?:\pL+,? )?(?:\d\d?\pL*[-/. ]+(?:\d\d?|\pL+)|\pL+[-/. ]+\d\d?\pL*)[-/., ]+\d\d(?:[ T].*)?"
+SHORT_DATE = r"\d\d[-/.]\d\d?[-/.]\d\d?(?:[ T].*)?"  # of which the year could be the first part
+SHORT_TIME = r"-?\d+:[0-5]\d(?:[.,]\d+)?"  # of which the minutes could be the first part
+LAST_YEAR = 2039  # the latest that two digits usually mean
 
-# English, German, French, Spanish, Italian, Dutch and Portuguese; any start of three letters or more counts.
-_MONTHS = (
-    "january januar jänner janvier enero gennaio januari janeiro",
-    "february februar février febrero febbraio februari fevereiro",
-    "march märz mrz mars marzo maart mrt março",
-    "april avril abril aprile",
-    "may mai mayo maggio mei maio",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro",
-)
-_IN_ENGLISH = {
-    name[:length]: names.split()[0]
-    for names in _MONTHS
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-}
+_LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt"]
+_MONTHS = "january february march april may june july august september october november december"
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de|at)\b")
 _YEAR_FIRST = re.compile(
     r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(1[5-9]\d\d|2[01]\d\d|9999)(\d\d)(\d\d)"
 )
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_YEAR_LAST = re.compile(r"\d\d?([-/.]) ?\d\d?\1 ?(\d{4}|\d\d)")
 _VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")  # 1.2.10
-_YEAR_AND_MONTH = re.compile(r"((?:19|20)\d\d)[-/](\d\d)|(\d\d?)/((?:19|20)\d\d)")
-_MONTH_IN_WORDS = re.compile(r"[a-z]+ \d{4}|\d{4} [a-z]+")
-_IN_WORDS = re.compile(r"(\d\d? [a-z]+|[a-z]+ \d\d?) (\d{4}|\d\d)|\d{4} (\d\d? [a-z]+|[a-z]+ \d\d?)")
+_YEAR_AND_MONTH = re.compile(r"(19|20)\d\d[-/]\d\d|\d\d?/(19|20)\d\d")
+# The shapes of a day in words, with W for the month and a digit for each digit: what its numbers are.
+_IN_WORDS = {"(00? W|W 00?) (00|0000)": "dy", "0000 (00? W|W 00?)": "yd", "W 0000|0000 W": "y"}
 _PLAIN_ISO = r"[1-9]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d{1,6})?)?"  # which Arrow reads far faster
 _LONGEST_DAY = 50  # characters
 _SERIAL_ZERO = np.datetime64("1899-12-30", "us")
-_MICROSECONDS_A_DAY = 86_400 * 10**6
 _FIRST_MOMENT = np.datetime64(dt.datetime.min)
 _LAST_MOMENT = np.datetime64(dt.datetime.max)
 _NO_DATE = np.datetime64("NaT", "us")
 
+# Hours ahead of UTC. CST and AST are the American ones, and IST is the Indian one.
+_ZONES: dict[str, float] = {"z": 0, "utc": 0, "gmt": 0}
+_ZONES |= {"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "sast": 2, "msk": 3}
+_ZONES |= {"ist": 5.5, "sgt": 8, "hkt": 8, "jst": 9, "kst": 9, "awst": 8, "acst": 9.5, "acdt": 10.5}
+_ZONES |= {"aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3, "adt": -3, "ast": -4}
+_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+_ZONES |= {"akdt": -8, "akst": -9, "hst": -10}
+_CLOCK = (
+    r"(?P<hour>\d{1,6}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)?"
+)
+_ZONE = (
+    rf"(?P<zone>{'|'.join(_ZONES)})? ?"
+    r"(?:(?P<sign>[-+])(?P<zone_hours>0?\d|1[0-4]):?(?P<zone_minutes>[0-5]\d)?)?"
+)
+_DAYS = r"(?:(?P<days>-?\d{1,6}) days?,? \+?|(?P<minus>-))?"
+_SECONDS_A_DAY = 86_400
 
-class _FixedCenturies(parser.parserinfo):
-    """dateutil's own rule for two-digit years moves with today's date."""
 
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        if century_specified or year >= 100:
-            return year
-        return year + (2000 if year < CENTURY_TURN else 1900)
-
-
-_PARSER = parser.parser(_FixedCenturies())
-
-
-def read_dates(texts: pa.Array) -> list[np.ndarray]:
+def read_dates(texts: pa.Array, *, yearfirst: bool = False, last_year: int = LAST_YEAR) -> list[np.ndarray]:
     """Each text as a datetime64 or NaT, with the day first and with the month first. Zones become UTC."""
     if matches(texts, _PLAIN_ISO).all():
         with suppress(pa.ArrowInvalid):  # such as 30 February
@@ -82,49 +68,61 @@ def read_dates(texts: pa.Array) -> list[np.ndarray]:
     parts = pc.extract_regex(pc.utf8_lower(texts), r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
     days = parts.field("day").dictionary_encode()
     times = parts.field("time").dictionary_encode()
-    both_ways = np.array([_day(text) for text in days.dictionary.to_pylist()], "datetime64[us]")
-    moments = both_ways.reshape(-1, 2)[days.indices.to_numpy()].T
-    moments += read_times_of_day(times.dictionary)[times.indices.to_numpy()]
+    both_ways = [_day(text, yearfirst, last_year) for text in days.dictionary.to_pylist()]
+    moments = np.array(both_ways, "datetime64[us]").reshape(-1, 2)[days.indices.to_numpy()].T
+    moments += _times_of_day(times.dictionary)[times.indices.to_numpy()]
 
     is_serial = matches(texts, SERIAL)
     counts = subset(texts, is_serial).cast(pa.float64()).to_numpy()
-    moments[:, is_serial] = _SERIAL_ZERO + np.round(counts * _MICROSECONDS_A_DAY).astype("timedelta64[us]")
+    moments[:, is_serial] = _SERIAL_ZERO + _as_durations(counts * _SECONDS_A_DAY)
     # 9999-12-31 stands for "never" in databases; a zone or rounding must not push it off the calendar.
     return list(np.minimum(np.maximum(moments, _FIRST_MOMENT), _LAST_MOMENT))
 
 
-def _day(text: str) -> tuple[np.datetime64, np.datetime64]:
+def _day(text: str, yearfirst: bool, last_year: int) -> tuple[np.datetime64, np.datetime64]:
     """A day without its time, if the day comes first and if the month does."""
+
+    def year(digits: str) -> int:
+        return int(digits) if len(digits) == 4 else last_year - (last_year - int(digits)) % 100
+
     text = _FILLER.sub("", text[: _LONGEST_DAY + 1]).strip(" ,.")
+    numbers = re.findall(r"\d+", text)
+    date = _NO_DATE
     if found := _YEAR_FIRST.fullmatch(text):
         date = _date(*map(int, filter(None, found.groups())))
-        return date, date
-    if (found := _YEAR_LAST.fullmatch(text)) and not _VERSION.fullmatch(text):
-        # dateutil would swap the two in silence where one is past 12.
-        first, second = int(found[1]), int(found[3])
-        year = _PARSER.info.convertyear(int(found[4]), century_specified=len(found[4]) == 4)
-        return _date(year, second, first), _date(year, first, second)
-    if found := _YEAR_AND_MONTH.fullmatch(text):
-        year, month = sorted(map(int, filter(None, found.groups())), reverse=True)
-        date = _date(year, month, 1)
+    elif yearfirst and re.fullmatch(SHORT_DATE, text) and not _VERSION.fullmatch(text):
+        date = _date(year(numbers[0]), int(numbers[1]), int(numbers[2]))
+    elif _YEAR_LAST.fullmatch(text) and not _VERSION.fullmatch(text):
+        first, second = int(numbers[0]), int(numbers[1])
+        return _date(year(numbers[2]), second, first), _date(year(numbers[2]), first, second)
+    elif _YEAR_AND_MONTH.fullmatch(text):
+        date = _date(max(map(int, numbers)), min(map(int, numbers)), 1)
     else:
-        date = _in_words(text)
+        words = re.findall(r"\d+|[^-/.,\s\d]+", text)
+        shape = " ".join("0" * len(word) if word.isdecimal() else "W" for word in words)
+        for pattern, order in _IN_WORDS.items():
+            if re.fullmatch(pattern, shape):
+                parts = dict(zip(order, numbers, strict=True))
+                month = _months().get(next(word for word in words if not word.isdecimal()), 0)
+                date = _date(year(parts["y"]), month, int(parts.get("d", 1)))
     return date, date
 
 
-def _in_words(text: str) -> np.datetime64:
-    words = re.findall(r"\d+|[^-/.,\s\d]+", text)
-    if not all(word.isdecimal() or word in _IN_ENGLISH for word in words):
-        return _NO_DATE
-    english = " ".join(_IN_ENGLISH.get(word, word) for word in words)
-    if not (_IN_WORDS.fullmatch(english) or _MONTH_IN_WORDS.fullmatch(english)):
-        return _NO_DATE
-    try:
-        day = _PARSER.parse(english, default=dt.datetime(2000, 1, 1))
-    except (ValueError, OverflowError):
-        return _NO_DATE
-    full_year = re.search(r"\d{4}", english)  # dateutil takes 0001 for 2001
-    return _date(int(full_year[0]) if full_year else day.year, day.month, day.day)
+@cache
+def _months() -> dict[str, int]:
+    """Each month's number, by any start of its name of three letters or more.
+
+    Only the names are dateparser's: its parser takes milliseconds for a value, and 1.2.10 for a date.
+    """
+    from dateparser.languages.loader import default_loader
+
+    return {
+        name[:length].lower(): number
+        for language in _LANGUAGES
+        for number, month in enumerate(_MONTHS.split(), start=1)
+        for name in default_loader.get_locale(language).info[month]
+        for length in range(3, len(name) + 1)
+    }
 
 
 def _date(year: int, month: int, day: int) -> np.datetime64:
@@ -132,3 +130,67 @@ def _date(year: int, month: int, day: int) -> np.datetime64:
         return np.datetime64(dt.date(year, month, day), "us")
     except ValueError:
         return _NO_DATE
+
+
+def _times_of_day(texts: pa.Array) -> np.ndarray:
+    """Lower-case texts as the time since midnight in UTC, or NaT. An empty text is midnight."""
+    seconds = np.where(matches(texts, ""), 0, np.nan)
+    pattern = f"{_CLOCK} ?{_ZONE}"
+    fits = matches(texts, pattern)
+    if fits.any():
+        parts = pc.extract_regex(subset(texts, fits), f"^{pattern}$")
+        local = _on_the_clock(parts)
+        seconds[fits] = np.where(local <= _SECONDS_A_DAY, local - _ahead_of_utc(parts), np.nan)
+    return _as_durations(seconds)
+
+
+def read_durations(texts: pa.Array, *, minutesfirst: bool = False) -> np.ndarray:
+    """Each text as a timedelta64 or NaT. A time of day is the time since midnight, in its own zone."""
+    texts = pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+ days?)$", r"\1 0:00")
+    seconds = np.full(len(texts), np.nan)
+    is_in_minutes = matches(texts, SHORT_TIME) & minutesfirst
+    if minutesfirst:  # 59:59.5 is read as 59:00:59.5, and its "hours" are then taken for minutes
+        texts = pc.replace_substring_regex(texts, r"^(-?\d+):(\d\d(?:[.,]\d+)?)$", r"\1:00:\2")
+    pattern = f"{_DAYS}{_CLOCK} ?(?:{'|'.join(_ZONES)})?"
+    fits = matches(texts, pattern)
+    if fits.any():
+        parts = pc.extract_regex(subset(texts, fits), f"^{pattern}$")
+        signs = np.where(matches(parts.field("minus"), "-"), -1, 1)
+        in_minutes = 60 * _field(parts, "hour") + _field(parts, "second")
+        length = np.where(is_in_minutes[fits], in_minutes, _on_the_clock(parts))
+        seconds[fits] = _field(parts, "days") * _SECONDS_A_DAY + signs * length
+    return _as_durations(seconds)
+
+
+def zones(texts: pa.Array) -> list[str]:
+    """The zones that these times end in."""
+    endings = pc.unique(pc.replace_substring_regex(pc.utf8_lower(texts), r"^.*[^a-z]", "")).to_pylist()
+    return sorted(ending.upper() for ending in endings if ending in _ZONES)
+
+
+def _on_the_clock(parts: pa.StructArray) -> np.ndarray:
+    """Seconds since midnight; NaN for a time such as 15:00 am."""
+    hours = _field(parts, "hour")
+    is_am = matches(parts.field("half"), "a")
+    is_pm = matches(parts.field("half"), "p")
+    is_impossible = (is_am & (hours > 12)) | (is_pm & ((hours == 0) | (hours > 23)))
+    hours = np.where(is_impossible, np.nan, hours)
+    hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
+    return 3600 * hours + 60 * _field(parts, "minute") + _field(parts, "second")
+
+
+def _ahead_of_utc(parts: pa.StructArray) -> np.ndarray:
+    named = parts.field("zone").dictionary_encode()
+    hours = np.array([_ZONES.get(zone, 0) for zone in named.dictionary.to_pylist()])[named.indices.to_numpy()]
+    signs = np.where(matches(parts.field("sign"), "-"), -1, 1)
+    return 3600 * hours + signs * (3600 * _field(parts, "zone_hours") + 60 * _field(parts, "zone_minutes"))
+
+
+def _field(parts: pa.StructArray, name: str) -> np.ndarray:
+    """A part as numbers, with 0 where it was not written."""
+    texts = pc.replace_substring(parts.field(name), ",", ".")
+    return pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()).to_numpy()
+
+
+def _as_durations(seconds: np.ndarray) -> np.ndarray:
+    return np.round(seconds * 1e6).astype("timedelta64[us]")

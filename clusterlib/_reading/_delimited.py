@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -23,12 +22,13 @@ SEPARATORS = ("\t", ";", "|", ",")
 MAX_LINE = 10**7  # characters in a line, or in a cell
 HEAD_LINES = 200  # from which the separator is told
 HEAD_LENGTH = 2 * 10**6  # characters; of long lines, fewer are enough
+SAMPLE_LENGTH = 20_000  # characters, for clevercsv, which is slow
 SPLIT_SHARE = 0.25  # of those lines; a mark that stands in fewer is no separator
 BLOCK_LINES = 500  # Arrow holds a block in a tenth of the memory that Python's strings take
 
 _ROWS = pa.large_list(pa.large_string())
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_QUOTED = re.compile(r'"[^"]*"')
 _OTHER_ENCODINGS = (
     Remedy("encoding", "cp1252", "For Excel's CSV on Windows"),
     Remedy("encoding", "utf-16", "For its Unicode text"),
@@ -54,7 +54,7 @@ def read_grid(
                 separator = separator or declared[1]
                 head[0] = "\n"
             check_limits(path, columns=max(head[0].count(mark) for mark in SEPARATORS))
-            separator = separator or _find_separator(head, notes)
+            separator = separator or _find_separator(head)
             # Spaces are kept as written, unless they hide a quotation mark.
             is_padded = separator == " " or any(f'{separator} "' in line for line in head)
             records = _records(chain(head, lines), separator, is_padded, notes)
@@ -94,41 +94,21 @@ def _too_long(path: Path, what: str) -> InputError:
     )
 
 
-def _find_separator(lines: list[str], notes: list[Note]) -> str:
-    """The one that splits the longest run of lines, and then most evenly."""
-    evenness = {mark: _evenness(lines, mark) for mark in SEPARATORS}
-    rivals = [mark for mark in SEPARATORS if evenness[mark] == max(evenness.values())]
-    filled = [line for line in lines if line.strip()]
-    if sum(rivals[0] in line for line in filled) <= SPLIT_SHARE * len(filled):
-        return ","
-    if len(rivals) == 1 or rivals[0] == "\t":
-        return rivals[0]
+def _find_separator(lines: list[str]) -> str:
+    """The only mark that stands in many lines; of several, the one that clevercsv finds most consistent."""
+    sample = "".join(line for line in lines if line.strip())
+    unquoted = _QUOTED.sub("", sample).splitlines()
+    marks = [
+        mark for mark in SEPARATORS if sum(mark in line for line in unquoted) > SPLIT_SHARE * len(unquoted)
+    ]
+    # A mark that a space always follows is punctuation, if another is not.
+    marks = [mark for mark in marks if re.search(rf"[{mark}]\S", "\n".join(unquoted))] or marks
+    if len(marks) < 2:
+        return marks[0] if marks else ","
+    from clevercsv import Detector
 
-    # In the header, a mark inside brackets or before a space is punctuation.
-    header = _IN_BRACKETS.sub("", next(line for line in filled if rivals[0] in line))
-    rivals = [mark for mark in rivals if mark in header] or rivals
-    best = max(rivals, key=lambda mark: (f"{mark} " not in header, header.count(mark)))
-    rivals.remove(best)
-    if f"{best} " not in header:
-        rivals = [
-            mark for mark in rivals if f"{mark} " not in header or header.count(mark) > header.count(best)
-        ]
-    others = [Remedy("separator", mark, "To split it there") for mark in rivals]
-    if others:
-        text = f"The file was split at {best!r}, but {others[0].value!r} would split it as evenly."
-        notes.append(Note(text, remedies=tuple(others)))
-    return best
-
-
-def _evenness(lines: list[str], separator: str) -> tuple[int, int, int]:
-    """The longest run of lines that it splits, how many of those get the same number of cells, and how few
-    quotation marks it leaves inside cells.
-    """
-    rows = [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
-    runs = [list(run) for is_split, run in groupby(map(len, rows), lambda width: width > 1) if is_split]
-    longest = max(runs, key=len, default=[])
-    n_quotes = sum("".join(row).count('"') for row in rows)
-    return len(longest), max(Counter(longest).values(), default=0), -n_quotes
+    dialect = Detector().detect(sample[:SAMPLE_LENGTH], delimiters=marks)
+    return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 
 def _look_like_rows(lines: list[str], separator: str, width: int) -> bool:

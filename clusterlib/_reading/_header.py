@@ -6,13 +6,16 @@ import numpy as np
 
 from .._notes import InputError, Note, Remedy
 from ._grid import HEAD_ROWS, NO_VALUE, VALUE, YEAR, Grid, match, numeric_columns
-from ._surveys import holds_options, holds_questions, joined_names, qualtrics_rows
 
 TOP_ROWS = 10  # among which a survey's header, or one that an empty line sets off, is sought
 LONGEST_PERIOD = 10  # years between two columns that are named after them
 USED_SHARE = 0.1  # of the top rows; a column that is filled in fewer holds remarks
 
 _DATE = r"\d+[-/.]\d+[-/.]\d+"
+# What SurveyMonkey writes under a question without options.
+_WHOLE_ANSWER = ("Response", "Open-Ended Response")
+_IMPORT_ID = r"""\{ ?["']ImportId["'].*"""
+_QUALTRICS_LABELS = {("StartDate", "Start Date"), ("ResponseId", "Response ID"), ("V1", "ResponseID")}
 
 
 class Header(NamedTuple):
@@ -24,25 +27,25 @@ class Header(NamedTuple):
 
 def find_header(grid: Grid) -> Header:
     texts = grid[:HEAD_ROWS].texts()
+    widths = np.count_nonzero(texts, axis=1)
     for row in range(min(TOP_ROWS, len(texts) - 1)):
-        if n_rows := qualtrics_rows(texts[row:]):
+        if widths[row] <= widths[:row].max(initial=0):  # only titles stand above a header
+            continue
+        if n_rows := _qualtrics_rows(texts[row:]):
             text = f"The header of a Qualtrics export runs to line {grid.line(row + n_rows - 1)}"
             return Header(
                 row, row + n_rows, texts[row], [_left_out(grid, row, f"{text}; only its names were kept.")]
             )
-        if holds_options(texts[row:]):
+        if _holds_options(texts[row:]):
             text = f"Line {grid.line(row + 1)} holds a survey's options, and was joined to the names."
-            return Header(row, row + 2, joined_names(*texts[row : row + 2]), [_left_out(grid, row, text)])
+            return Header(row, row + 2, _joined_names(*texts[row : row + 2]), [_left_out(grid, row, text)])
 
     row = _fullest_row_of_words(texts, grid.after_blank[:HEAD_ROWS])
     notes = _check_names(grid, texts, row)
-    if _holds_units(texts[row + 1 : row + 1 + TOP_ROWS]):
-        what = "units"
-    elif holds_questions(texts[row:]):
-        what = "questions or descriptions"
-    else:
+    if not _describes_columns(texts[row:]):
         return Header(row, row + 1, texts[row], notes)
-    notes.append(_left_out(grid, row, f"Line {grid.line(row + 1)} holds {what}, and was left out."))
+    text = f"Line {grid.line(row + 1)} holds units, questions or descriptions, and was left out."
+    notes.append(_left_out(grid, row, text))
     return Header(row, row + 2, texts[row], notes)
 
 
@@ -127,12 +130,67 @@ def _could_be_amounts(labels: np.ndarray, below: np.ndarray) -> bool:
     return bool(np.diff(np.sort(labels.astype(int))).max() > LONGEST_PERIOD)
 
 
-def _holds_units(texts: np.ndarray) -> bool:
-    """Whether the first row has words such as EUR, (kg) or --- over the numbers, and little else."""
-    if len(texts) < 3 or texts.shape[1] < 2 or match(texts[0], VALUE).any():
+def _describes_columns(texts: np.ndarray) -> bool:
+    """Whether the second row says what the columns are: it has no value, and words unlike the cells below."""
+    names, labels, answers = texts[0], texts[1:2], texts[2:]
+    if len(answers) < 2 or len(names) < 2 or match(labels, VALUE).any():
         return False
-    is_numeric = match(texts[1:], VALUE).mean(axis=0) > 0.5
-    is_dashes = match(texts[0], "-+")
-    is_word = (texts[0] != "") & ~match(texts[0], NO_VALUE)
-    is_remark = match(texts[0], r"[(\[].*|(?i:text|string)")
-    return bool(((is_word | is_dashes) & is_numeric).any() and not (is_word & ~is_numeric & ~is_remark).any())
+    [labels] = labels
+    is_word = (labels != "") & ~match(labels, NO_VALUE) | match(labels, "--+")
+    if not is_word.any() or (is_word & (answers == labels).any(axis=0)).any():
+        return False
+    heads_numbers = is_word & numeric_columns(answers)
+    is_unit = heads_numbers | match(labels, r"[(\[].*|-+|(?i:text|string)")
+    if heads_numbers.any() and is_unit[is_word].all():
+        return True
+
+    # A record may have one word among its numbers, or one long answer, but hardly two that differ.
+    count_words = np.vectorize(lambda text: len(text.split()))
+    is_spelt_out = count_words(labels) > count_words(answers).max(axis=0) + 1
+    is_question = match(labels, r"(?s).*\?.*") & ~match(answers, r"(?s).*\?.*").any(axis=0)
+    is_numbered = match(names, r"[QqV]\d.*") & match(labels, r"(?s).* .* .*")
+    is_sign = heads_numbers | (is_word & is_question)
+    if heads_numbers.any() and is_spelt_out[is_word].all() or is_numbered.any():
+        is_sign |= is_spelt_out
+    return len(set(labels[is_sign])) >= 2
+
+
+def _qualtrics_rows(texts: np.ndarray) -> int:
+    """How many rows hold short names, then the questions, then usually import ids; 0 in any other file."""
+    names, below = texts[:2]
+    if np.count_nonzero(names) < np.count_nonzero(below):
+        return 0
+    for row in range(1, min(3, len(texts))):
+        if 2 * match(texts[row], _IMPORT_ID).sum() > np.count_nonzero(names):
+            return row + 1
+    return 0 if _QUALTRICS_LABELS.isdisjoint(zip(names, below, strict=True)) else 2
+
+
+def _holds_options(texts: np.ndarray) -> bool:
+    """Whether the second row is SurveyMonkey's: "Response", or the options of a question."""
+    questions, options = texts[:2]
+    answers = texts[2:]
+    is_asked = questions != ""
+    if is_asked.sum() < 2 or not len(answers) or match(questions, VALUE).any():
+        return False
+    is_whole = np.isin(options, _WHOLE_ANSWER) & is_asked
+    if is_whole.any() and (is_whole[0] or not options[0]):
+        return not np.isin(answers[:, is_whole], _WHOLE_ANSWER).any()
+    # The first column is the respondent's id, and each unnamed one carries on the question to its left.
+    carried_on = ~is_asked & (answers != "").any(axis=0)
+    has_id = is_asked[0] and not options[0] and (answers[:, 0] != "").all()
+    return bool(has_id and carried_on.any() and (options[carried_on] != "").all())
+
+
+def _joined_names(questions: np.ndarray, options: np.ndarray) -> np.ndarray:
+    """Each column's question with its option.
+
+    >>> _joined_names(["Why?", "Pets", ""], ["Response", "Cat", "Dog"]).tolist()
+    ['Why?', 'Pets: Cat', 'Pets: Dog']
+    """
+    names = []
+    question = ""
+    for asked, option in zip(questions, options, strict=True):
+        question = asked or question
+        names.append(f"{question}: {option}" if option and option not in _WHOLE_ANSWER else asked)
+    return np.array(names, object)

@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from .._notes import InputError, Note, Remedy
-from ._footer import count_footer
 from ._grid import Grid
 from ._header import Header, find_header
 from ._several import check_one_table, side_by_side
-from ._text import QUOTED_LENGTH, cell_text
+from ._text import cell_text
+from ._totals import records_only
 
 
 @dataclass
@@ -24,7 +23,15 @@ class Layout:
     notes: list[Note]
 
 
-def find_table(grid: Grid, header_row: int | None, footer_rows: int | None, *, delimited: bool) -> Layout:
+def find_table(
+    grid: Grid,
+    header_row: int | None,
+    footer_rows: int | None,
+    *,
+    delimited: bool,
+    drop_if_unsure: bool | None = None,
+) -> Layout:
+    """`drop_if_unsure` settles a last row that may be a record or a footer, which is otherwise refused."""
     if footer_rows:
         grid = grid[: max(len(grid) - footer_rows, 1)]
     notes = check_one_table(grid[grid.cells.index >= header_row] if header_row else grid)
@@ -37,36 +44,42 @@ def find_table(grid: Grid, header_row: int | None, footer_rows: int | None, *, d
     body = grid[header.end :]
     if not delimited:
         body = _without_stray_cells(body, header, notes)
-    if footer_rows is None:
-        body = _without_footer(body, notes)
     if np.count_nonzero(header.names) > 1:
         body = _without_repeats(body, grid[header.first : header.end], notes)
     if not len(body):
         raise ValueError("the file has column names but no rows")
+    if footer_rows != 0:
+        body = records_only(body, notes, has_footer=footer_rows is None, drop_if_unsure=drop_if_unsure)
     if delimited:
         written = grid.cells.iloc[header.first : max(header.end, 1)].notna().sum(axis="columns")
         notes += _check_lengths(body, written.max(), len(np.trim_zeros(header.names != "", "b")))
-    notes += _totals_between(body) + side_by_side(body, header.names)
+    notes += side_by_side(body, header.names)
 
     used = np.flatnonzero((header.names != "") | body.filled.any(axis=0))
     positions = grid.cells.columns[used].tolist()
     names = [" ".join(name.split()) for name in header.names[used]]
     names = [name or f"column {position + 1}" for name, position in zip(names, positions, strict=True)]
-    check_names(names)
+    names = _numbered(names, notes)
     if delimited and len(names) == 1 and _could_be_split(names[0], body):
-        text = (
-            f"The file was read as one column, {names[0][:QUOTED_LENGTH]!r}. "
-            "If it has more, put no quotation marks around whole lines."
-        )
+        text = "The file was read as one column. If it has more, put no quotation marks around whole lines."
         notes.append(Note(text, remedies=(Remedy("separator", " ", "If spaces stand between them"),)))
     table = body.cells.iloc[:, used].set_axis(names, axis="columns").reset_index(drop=True)
     return Layout(table, _as_written(grid, header, used, names), positions, notes)
 
 
-def check_names(names: Sequence[str]) -> None:
-    twice = [name for name, count in Counter(names).items() if count > 1]
-    if twice:
-        raise ValueError(f"the file has duplicate column names: {twice[0]!r} stands twice; rename one")
+def _numbered(names: list[str], notes: list[Note]) -> list[str]:
+    """With a number after each name that stands again: Other, Other (2)."""
+    taken = set(names)
+    counts: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        counts[name] += 1
+        while counts[name] > 1 and f"{name} ({counts[name]})" in taken:
+            counts[name] += 1
+        numbered.append(f"{name} ({counts[name]})" if counts[name] > 1 else name)
+    if made_up := [name for name in numbered if name not in taken]:
+        notes.append(Note(f"Names that stand twice were numbered, as in {made_up[0]!r}."))
+    return numbered
 
 
 def _could_be_split(name: str, body: Grid) -> bool:
@@ -109,14 +122,6 @@ def _without_stray_cells(body: Grid, header: Header, notes: list[Note]) -> Grid:
     return body[~is_stray]
 
 
-def _without_footer(body: Grid, notes: list[Note]) -> Grid:
-    count = count_footer(body)
-    if count:
-        text = f"From line {body.line(-count)} on, totals, remarks or stray cells were left out."
-        notes.append(Note(text, remedies=(Remedy("footer_rows", 0, "To keep them as rows"),)))
-    return body[: len(body) - count]
-
-
 def _without_repeats(body: Grid, header: Grid, notes: list[Note]) -> Grid:
     """Rows that are the header again, as where two exports were joined."""
     repeats = np.zeros(len(body), bool)
@@ -151,11 +156,3 @@ def _check_lengths(body: Grid, width: int, named_width: int) -> list[Note]:
         "Cells that a line lacks were taken to be its last, and counted as missing."
     )
     return [Note(text)]
-
-
-def _totals_between(body: Grid) -> list[Note]:
-    first_column = body.cells.iloc[:, body.filled.any(axis=0).argmax()]
-    is_total = first_column.isin(["Subtotal", "Total", "TOTAL"])
-    if not is_total.any():
-        return []
-    return [Note(f"Line {is_total.idxmax()} may be a total, but was kept as a row. Delete it if it is one.")]

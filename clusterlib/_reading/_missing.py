@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._table.schema import by_column
-from ._dates import read_dates
+from ._dates import read_dates, read_durations
 from ._numbers import read_numbers
 from ._text import as_arrow, cell_text, clean
-from ._times import read_durations
 
 
 def codes_by_column(missing: Any, names: Sequence[Hashable]) -> dict[Hashable, list[str]]:

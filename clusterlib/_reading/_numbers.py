@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.50  1.234,50 €  (12)  −3  12%."""
+"""Numbers as people write them: 1,234.50  1.234,50 €  (12)  −3  12%  1.2M  <0.5."""
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,11 @@ _CURRENCY = (
 _SAME_SYMBOL = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "Rs": "₹"}
 _MINUS = "-−–"
 _MARKS = ".,'’ "  # between thousands, or before the decimals
+_MULTIPLIERS = {1e3: "k|tsd|thousand", 1e6: "m|mn|mln|mio|mill?|million", 1e9: "b|bn|mrd|billion"}
+_BOUND = (
+    r"(?i)^(?:[<>]=?|[≤≥~≈]|over|under|above|below|(?:more|less) than|up to|at least|about|approx\.?|ca\.) ?"
+    r"| ?(?:\+|or (?:more|less|over|older))$"
+)
 
 
 def _pattern(decimal: str) -> str:
@@ -56,6 +61,26 @@ def read_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
         is_dressed[is_dressed] = matches(subset(texts, is_dressed), _pattern(decimal))
         values[is_dressed] = _read_dressed(subset(texts, is_dressed), decimal)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def multipliers(texts: pa.Array) -> np.ndarray:
+    """1,000 for 950k, a million for 1.2M, and 1 for a number without such a letter or word."""
+    factors = np.ones(len(texts))
+    for factor, words in _MULTIPLIERS.items():
+        factors[matches(texts, rf"(?i).*\d ?(?:{words})(?:[^\pL].*)?")] = factor
+    return factors
+
+
+def are_bounds(texts: pa.Array) -> np.ndarray:
+    """Which texts are such as <0.5, 1000+ or "about 40", if the rest of them is a number."""
+    return pc.match_substring_regex(texts, _BOUND).to_numpy(zero_copy_only=False)
+
+
+def without_words(texts: pa.Array) -> pa.Array:
+    """The numbers without their multipliers and their signs of a bound: $1.2 for $1.2M+."""
+    words = "|".join(_MULTIPLIERS.values())
+    texts = pc.replace_substring_regex(texts, _BOUND, "")
+    return pc.replace_substring_regex(texts, rf"(?i)(\d) ?(?:{words})\.?($|[^\pL\d])", r"\1\2")
 
 
 def symbols(texts: pa.Array) -> list[str]:

@@ -1,10 +1,12 @@
 """A table's text to values, by a rule for each column. A rule is plain data, learnt once and applied again.
 
-`kind` is number, date, duration, boolean, text or other. Where they apply: `decimal` or `dayfirst` settles
-values that read both ways, and `firm` says that this overruled the custom; `unit` is a currency or %; `codes`
-are the user's codes for missing; `missing` and `digits` tidy text; `file` is how the file was opened.
+`kind` is number, date, duration, boolean, text or other. `decimal`, `dayfirst`, `yearfirst`, `last_year`,
+`minutesfirst` and `multipliers` settle cells that read two ways, and `firm` says that an option overruled the
+custom. `unit` is a currency or %; `codes` are the user's codes for missing; `missing` and `digits` tidy text;
+`file` is how the file was opened. A saved rule without a `version` is read as release 0.1 read it.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,12 +16,13 @@ from pandas.api.types import infer_dtype, is_object_dtype, is_scalar
 
 from .._notes import Note
 from ._column import Rule, TextColumn
-from ._conventions import CONVENTIONS, settle, uses_second
 from ._kinds import Clues
 from ._missing import codes_by_column, mask_codes
 from ._text import MISSING, as_arrow, clean, matches
 
 Rules = dict[Hashable, Rule]
+
+RULE_VERSION = 2
 
 # What `infer_dtype` calls a column, and the kind that it is stored as.
 _STORED = {
@@ -53,7 +56,7 @@ def parse(
     clues: Clues | None = None,
 ) -> Parsed:
     """Read the columns that `rules` names or, without rules, all. An empty rule is learnt from the column."""
-    clues = clues or Clues()
+    clues = clues or Clues(has_options=False)
     codes = codes_by_column(missing, frame.columns)
     typed = dict(frame.items())
     used: Rules = {}
@@ -61,7 +64,7 @@ def parse(
     for name, column in frame.items():
         if rules is not None and name not in rules:
             continue
-        rule = dict(rules[name]) if rules is not None else {}
+        rule = dict((rules or {}).get(name) or {"version": RULE_VERSION})
         if name in codes:
             rule["codes"] = list(dict.fromkeys([*rule.get("codes", []), *codes[name]]))
         stored = stored_kind(column)
@@ -75,13 +78,18 @@ def parse(
         insist = isinstance(declared, str) and declared in ("interval", "ratio")
         text_columns.append(TextColumn(name, column, rule, clues, insist=insist))
 
-    for kind in CONVENTIONS:
-        settle(text_columns, kind, clues)
+    shown = defaultdict(set)  # by kind, the decimal marks or date orders that some column needs
+    switched = defaultdict(set)  # those of them that are not the column's saved one
+    for own in text_columns:
+        shown[own.kind].update(own.shown)
+        switched[own.kind].update(set(own.shown) - {own.saved})
+    for own in text_columns:
+        own.settle(shown[own.kind], switched[own.kind])
     placeholders = {text for own in text_columns if own.kind != "text" for text in own.placeholders()}
     for own in text_columns:
         if own.kind == "text" and not (rules and rules[own.name]):
             own.learn_text_rule(placeholders)
-        typed[own.name] = pd.Series(own.finish(second_convention=uses_second(own)), frame.index)
+        typed[own.name] = pd.Series(own.finish(), frame.index)
         used[own.name] = own.rule
 
     # By position, so that neither repeated row labels nor names that are tuples get aligned.

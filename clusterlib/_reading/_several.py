@@ -59,12 +59,14 @@ def check_one_table(grid: Grid) -> list[Note]:
 
 
 def side_by_side(body: Grid, names: np.ndarray) -> list[Note]:
-    """An empty column, with named ones on both sides that end in different rows."""
+    """An empty column, with named ones on both sides that repeat each other, or end in different rows."""
     is_named = names != ""
     is_used = body.filled.sum(axis=0) > 0
     follows_name = np.append(False, is_named[:-1])
     for spacer in np.flatnonzero(follows_name & ~is_named & ~is_used):
         right = spacer + np.flatnonzero(is_named[spacer:] & is_used[spacer:])
+        if len(right) > 1 and names[right].tolist() == names[:spacer][is_named[:spacer]].tolist():
+            raise InputError("the file holds two tables side by side; put one below the other")
         if len(right) > 1 and body.filled[-1, :spacer].any() != body.filled[-1, right].any():
             text = (
                 f"The file may hold two tables side by side, the second from column {right[0] + 1}; "

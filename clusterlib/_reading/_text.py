@@ -12,6 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._output import FORMULA
+
 SPACES = "\0 \t\r\n\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 # Missing in any column. Case counts: Nan and Null are people's names.
 _NOT_AVAILABLE = ("N/A", "n/a", "N/a", "n/A", "#N/A", "#NV", "<NA>")
@@ -19,8 +21,6 @@ MISSING_WORDS = ("", "?", *_NOT_AVAILABLE, "NULL", "null", "(null)", "NaN", "nan
 MISSING = "|".join([*map(re.escape, MISSING_WORDS), "#[A-Z/0]+[!?]"])  # and a spreadsheet's errors
 # Missing among numbers or dates, but possibly a category among words.
 PLACEHOLDER = r"(?i:n\.?[ad]\.?|k\.a\.|none|nil|null|nan|missing|unknown|\(?blank\)?|[-–—.?]+|0000-00-00.*)"
-# A spreadsheet runs what starts so as a formula.
-FORMULA = r"(?s:(?:[\s\p{Z}]*[-+=@＝＋－＠]|[\t\r]).*)"
 WORKBOOK_RETURN = "_x000D_"  # how a workbook spells a carriage return
 EXACT_FLOATS = 1e15  # below this, a float holds every whole number
 QUOTED_LENGTH = 40  # characters of a cell in a message
@@ -123,6 +123,5 @@ class Distinct:
         """The share of the filled cells that hold one of these texts."""
         return float(self.counts[which].sum() / max(self.counts.sum(), 1))
 
-    def examples(self, which: np.ndarray, most: int = 3) -> str:
-        texts = subset(self.texts, which)[:most].to_pylist()
-        return ", ".join(repr(text[:QUOTED_LENGTH]) for text in texts)
+    def examples(self, which: np.ndarray, most: int = 3) -> tuple[str, ...]:
+        return tuple(text[:QUOTED_LENGTH] for text in subset(self.texts, which)[:most].to_pylist())

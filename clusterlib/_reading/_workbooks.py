@@ -48,16 +48,20 @@ def read_sheet(path: Path, wanted: str | int | None, usual: str | int | None) ->
 
 
 def _only_table(path: Path, sheets: dict[str, Sheet]) -> Sheet:
-    """A cover page or a sheet of notes has at most one cell on a line."""
-    widths = {}
+    """A cover page has at most one cell on a line, or a label such as "Author:" before a second."""
+    sizes = {}
     for title, sheet in sheets.items():
-        widths[title] = sheet.grid.dropna(how="all").head(PEEKED_ROWS).notna().sum(axis="columns")
-    tables = [title for title in sheets if (widths[title] > 1).sum() > 1]
-    tables = tables or [title for title in sheets if len(widths[title])] or list(sheets)[:1]
+        widths = sheet.grid.notna().sum(axis="columns")
+        has_label = sheet.grid.head(PEEKED_ROWS).map(lambda cell: str(cell).endswith(":")).any(axis="columns")
+        is_row = (widths > 1) & ~((widths == 2) & has_label.reindex(widths.index, fill_value=False))
+        sizes[title] = widths[is_row].sum() if is_row.sum() > 1 else 0
+    tables = [title for title in sheets if sizes[title]]
+    tables = tables or [title for title in sheets if sheets[title].grid.notna().any(axis=None)]
     if len(tables) > 1:
         text = f"{path.name} has tables on the sheets {', '.join(map(repr, tables))}."
-        raise InputError(text, remedies=(Remedy("sheet", tables[0], "For the first"),))
-    return sheets[tables[0]]
+        largest = max(tables, key=lambda title: (sizes[title], sheets[title].grid.size))
+        raise InputError(text, remedies=(Remedy("sheet", largest, "For the largest"),))
+    return sheets[tables[0]] if tables else next(iter(sheets.values()))
 
 
 def _load(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile | None, title: str) -> Sheet:

@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._notes import Note
-from ._cells import Cells
+from .._output import FORMULA
+from ._file import Cells
 from ._numbers import NUMBER
 from ._parse import Rules
-from ._text import FORMULA, as_arrow, cell_text, matches, subset
+from ._text import as_arrow, cell_text, matches, subset
 
 
 def write_labelled(cells: Cells, rules: Rules, added: pd.DataFrame, path: Path) -> list[Note]:

@@ -41,6 +41,8 @@ _DATE = re.compile(
     r"(.* )?(date|datum)|date (of .*|\w+ed)|(birth|order|start|end|hire|join|signup)date"
     r"|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum"
 )
+_BIRTH = re.compile(r"birth|\b(dob|d o b|born|bday)\b|geb(urt|oren|oorte)|naissance|nacimiento|nasci")
+_CODE = re.compile(r"(.* )?(code|sku|ref|fips)")
 _ROW_WEIGHT = re.compile(
     r"((survey|sample|sampling|respondent|case|row|person|household|design|final|population|post) )*"
     r"(weights?|weighting|wt|wgt|wght|gewichtung)( (factor|final|\d+))?|[pf]weight|fnlwgt"
@@ -85,6 +87,16 @@ def names_postcode(name: Hashable) -> bool:
 def names_date(name: Hashable) -> bool:
     """Such as `order_date` or `Date of birth`; not `spend_to_date` or `update`."""
     return _is_named(name, _DATE)
+
+
+def names_birth(name: Hashable) -> bool:
+    """Such as `date_of_birth`, `DOB` or `Geburtsdatum`."""
+    return bool(_BIRTH.search(words(name)))
+
+
+def names_code(name: Hashable) -> bool:
+    """Such as `store_code`, `ZIP` or `CustomerID`: its digits are no amount."""
+    return _is_named(name, _CODE) or names_postcode(name) or names_identifier(name)
 
 
 def names_row_weight(name: Hashable) -> bool:

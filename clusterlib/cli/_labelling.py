@@ -147,7 +147,9 @@ def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: boo
     if whole and arguments.row_weight:
         rules = {arguments.row_weight: {"kind": "number"}} | rules
     cells = _read(arguments, like=rules)
-    return cells, cells.parse_by(rules, decimal=arguments.decimal, dayfirst=arguments.dayfirst)
+    return cells, cells.parse_by(
+        rules, decimal=arguments.decimal, dayfirst=arguments.dayfirst, formats=arguments.formats
+    )
 
 
 def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace) -> Parsed:
@@ -158,6 +160,7 @@ def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace)
         missing=options["missing"],
         decimal=arguments.decimal,
         dayfirst=arguments.dayfirst,
+        formats=arguments.formats,
         wanted=[*options["describe"], *weights],
     )
 

@@ -28,6 +28,8 @@ def as_flag(remedy: Remedy) -> str:
             return "--equal-weights"
         case "feature_weights", weights:
             return " ".join(_spelt("--weight", f"{column}={weight}") for column, weight in weights.items())
+        case "formats", formats:
+            return " ".join(_spelt("--format", f"{column}={words}") for column, words in formats.items())
         case "types", types:
             return " ".join(_type_flag(column, declared) for column, declared in types.items())
         case "missing", Mapping() as by_column:

@@ -4,6 +4,7 @@ import argparse
 import re
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 _FILE = "a CSV, TSV, Excel or Parquet table"
 _MODEL = "the model.json that `clusterlib segment` wrote"
@@ -133,8 +134,25 @@ def _add_reading_flags(parser: argparse.ArgumentParser, description: str) -> Non
     order = group.add_mutually_exclusive_group().add_argument
     order("--dayfirst", action="store_const", const=True, help="01/02/2024 is 1 February")
     order("--monthfirst", dest="dayfirst", action="store_const", const=False, help="01/02/2024 is 2 January")
+    add(
+        "--format",
+        dest="formats",
+        metavar="COLUMN=FORMAT",
+        action=_ByColumn,
+        help="how one column is written: dmy, mdy, ymd, 1930-2029, mm:ss, hh:mm, 1,234.5, 1.234,5 or 1.2M",
+    )
     add("--header-row", metavar="N", type=_count, help="the line with the column names, from 1; 0 for none")
     add("--footer-rows", metavar="N", type=_count, help="rows at the end to leave out (default: totals)")
+
+
+class _ByColumn(argparse.Action):
+    """Gathers each COLUMN=VALUE in a dict."""
+
+    def __call__(self, parser: Any, namespace: Any, word: Any, flag: str | None = None) -> None:
+        column, _, value = word.rpartition("=")
+        if not column or not value:
+            raise argparse.ArgumentError(self, f"give a column and its format, as in lap=mm:ss, not {word!r}")
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {column: value})
 
 
 def _run(command: str, arguments: argparse.Namespace) -> int | None:

@@ -17,7 +17,7 @@ NOTEBOOK = "30"
 MAX_CLASSES = 50
 MAX_WORK = 50_000_000  # rows x columns x classes; with much more, a cell would run into its time-out
 FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
-VALUE_OPTIONS = ("decimal", "dayfirst")
+VALUE_OPTIONS = ("decimal", "dayfirst", "formats")
 COLUMN_FLAGS = {
     "ignore": ("COLUMN", "leave out"),
     "interval": ("COLUMN", "a number or a date, taken as it is"),

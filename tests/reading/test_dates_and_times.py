@@ -26,7 +26,7 @@ def test_dates(text):
 def test_a_two_digit_year_is_reported():
     values, (note,) = typed("31-Jan-24", "01-Feb-65")
     assert values == [pd.Timestamp(2024, 1, 31), pd.Timestamp(1965, 2, 1)]
-    assert "'31-Jan-24' was read as 2024-01-31" in note
+    assert "two-digit years" in note and "'31-Jan-24'" in note
 
 
 @given(
@@ -65,7 +65,7 @@ def test_a_column_of_impossible_times_is_text_with_a_note(text):
 
 def test_a_count_of_days_among_the_dates_is_a_date_with_a_note():
     values, (note,) = typed("2024-01-29", "2024-01-30", "45322")
-    assert values[2] == pd.Timestamp(2024, 1, 31) and "'45322' is 2024-01-31" in note
+    assert values[2] == pd.Timestamp(2024, 1, 31) and "spreadsheet's days" in note
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_quoted_line_breaks_long_cells_and_short_lines(read):
         ("\ufeff", "is empty"),
         ("\n , \n", "is empty"),
         ("a,b\n", "no rows"),
-        ("a,b,a \n1,2,3\n", "duplicate column names: 'a'"),
+        ("a,b,,a,b\nx,1,,y,2\n", "two tables side by side"),
         ("x,1,2.5\ny,3,4.5\n", "header_row=0"),
         ("spend\n1,5\n2,5\n", "separator=';'"),
         (CLEAN + "Lee, Jr,11111,5\n", "line 5 has 4 cells"),
@@ -82,6 +82,8 @@ def test_bad_options(read, option):
         ("id,tags [a|b|c|d],n/1,a|b|c|d,5/2,a|b|c|d,6", ["id", "tags [a|b|c|d]", "n"]),
         ("id,tags,n/1,a;b;c;d,5/2,a;b;c;e,6", ["id", "tags", "n"]),
         ('id,"a\tb",n/1,"a\tb",5/2,"a\tb",6', ["id", "a b", "n"]),
+        ("id,tags a|b,n/1,a|b,5/2,a|b,6", ["id", "tags a|b", "n"]),
+        ("Name, first;Town, land/Lee, A;Rom, I/Wu, B;Oslo, N", ["Name, first", "Town, land"]),
         ("name;price, EUR/a;2,5/b;3,5", ["name", "price, EUR"]),
     ],
 )
@@ -89,9 +91,10 @@ def test_a_mark_inside_cells_is_no_separator(read, text, names):
     assert list(read(lines(text))) == names
 
 
-def test_a_second_separator_that_fits_as_well_is_named(read):
-    with pytest.warns(UserWarning, match=r"split at ','.*separator='\|'"):
-        assert read(lines("id,tags a|b,n/1,a|b,5/2,a|b,6")).shape == (2, 3)
+def test_a_name_that_stands_again_gets_a_number_that_is_free(read):
+    with pytest.warns(UserWarning, match="numbered"):
+        table = read("a,a ,a (2),a\n1,2,3,4\n")
+    assert table.iloc[0].to_dict() == {"a": 1, "a (3)": 2, "a (2)": 3, "a (4)": 4}
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,12 @@ def test_any_text_is_read_or_refused_by_name(texts):
         ["1.2.10", "1.3.11"],
         ["18-24", "25-34"],
         ["May", "June"],
+        ["5m", "10m"],
+        ["3M", "6M", "12M"],
+        ["12A", "12B", "14B"],
+        ["<=50K", ">50K"],
+        ["<18", "18-64", "65+"],
+        ["192.168.100.101", "172.116.254.100"],
     ],
 )
 def test_what_stays_text(texts):
@@ -84,7 +90,7 @@ def test_na_among_words_is_missing_only_where_the_numbers_use_it(read):
 
 def test_stray_words_are_missing_and_reported():
     values, (note,) = typed("1", "2", "3", "ask Bob")
-    assert values == [1, 2, 3, None] and "'ask Bob'; 1 of 4 rows" in note
+    assert values == [1, 2, 3, None] and "1 of 4 rows" in note and "'ask Bob'" in note
 
 
 @pytest.mark.parametrize(("texts", "cause"), [([*"123123123123", "4+"], "'4+'"), (["$1", "€2"], "$ and €")])
@@ -104,9 +110,66 @@ def test_stored_numbers_beside_text_keep_their_value():
     assert typed(1.234, "2,5", "1.000", Decimal("0.5"), None)[0] == [1.234, 2.5, 1000, 0.5, None]
 
 
-def test_a_rare_leading_zero_among_amounts_is_named():
-    values, (note,) = typed(*map(str, range(100)), "007")
-    assert values[-1] == "007" and "'007'" in note
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [*map(str, range(100)), "007"],
+        ["120", "340", "560", "050"],
+        ["1200", "3400", "5600", "0950"],
+        ["0012.50"],
+    ],
+)
+def test_a_padded_amount_is_a_number(texts):
+    assert typed(*texts) == ([float(text) for text in texts], [])
+
+
+@pytest.mark.parametrize(("name", "first"), [("x", 10000), ("store_code", 100), ("CustomerID", 100)])
+def test_a_rare_leading_zero_among_codes_is_kept_and_named(name, first):
+    texts = [*map(str, range(first, first + 50)), f"0{first // 10}"]
+    values, (note,) = typed(*texts, name=name)
+    assert values == texts and texts[-1] in note
+
+
+INCOMES = [str(30_000 + 700 * step) for step in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[(t, 1.2e6) for t in ("1.2M", "1,2 Mio.", "1.2m", "$1.2M", "1.2 million", "1,2M €", "1200k")],
+        *[("1.1k", 1100), ("950 K", 950_000), ("-2.5k", -2500), ("(3k)", -3000), ("2bn", 2e9)],
+    ],
+)
+def test_an_abbreviated_amount_is_multiplied(text, value):
+    values, notes = typed(*INCOMES, text)
+    assert (values[-1], notes) == (value, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1000+", 1000),
+        ("<0.5", 0.5),
+        ("< 0,5", 0.5),
+        ("≥90", 90),
+        ("100k+", 1e5),
+        ("over 100", 100),
+        ("~40", 40),
+    ],
+)
+def test_a_bound_is_the_number_in_it(text, value):
+    values, (note,) = typed(*INCOMES, *[text] * 30)
+    assert values[-1] == value and "bounds" in note
+
+
+def test_a_column_may_be_abbreviated_throughout():
+    assert typed("950k", "1.2M", "3B") == ([950e3, 1.2e6, 3e9], [])
+    assert typed("12", "850", "1.2K", "3M") == ([12, 850, 1200, 3e6], [])
+
+
+def test_a_letter_among_other_letters_is_no_multiplier():
+    values, _ = typed(*map(str, range(1, 40)), "12A", "12B", "7C")
+    assert values[-3:] == [None] * 3
 
 
 @pytest.mark.parametrize("separator", ",\t|")

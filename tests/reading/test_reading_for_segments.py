@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import unicodedata
 
 import numpy as np
@@ -63,6 +65,37 @@ def test_rows_that_were_kept_are_kept_again(saved):
 def test_a_model_quotes_no_row_that_was_left_out(saved, last):
     model = fit(saved(shoppers().to_csv(index=False) + f"{last},,,\n"), "--ignore", "name")
     assert "Firstname" not in model.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.txt", "\t"), ("a.tsv", ","), ("a.csv", "\t")])
+def test_a_file_that_ends_in_a_column_named_segment_can_be_predicted(saved, name, separator):
+    table = shoppers().assign(segment=["B2B", "B2C", "B2G"] * 40)
+    path = saved(table.to_csv(index=False, sep=separator), name)
+    model = fit(path)
+    assert predict(model, path) == load_segmentation(model).labels.tolist()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["59:59", "12:45", "45:10"],
+        ["24-01-15", "24-03-02", "23-11-20"],
+        [f"15/03/{year}" for year in range(28, 56)],
+        ["1.200", "85", "40"],
+        [*map(str, range(1, 60)), "12B"],
+    ],
+)
+def test_the_flag_in_a_refusal_reads_the_file_and_the_model_remembers_it(saved, capsys, cells):
+    path = saved(shoppers().assign(**{"odd one": np.resize(cells, 120)}).to_csv(index=False))
+    assert main(["segment", str(path), "--out", str(path.parent / "out")]) != 0
+    advice = re.search(r"pass (--\S+ '.*?')", " ".join(capsys.readouterr().err.split()))[1]
+    model = fit(path, *shlex.split(advice), "--equal-weights")
+    assert predict(model, path) == load_segmentation(model).labels.tolist()
+
+
+def test_a_doubtful_last_row_that_was_left_out_is_left_out_again(saved):
+    path = saved(shoppers().to_csv(index=False) + "Total,,50,600\n")
+    assert len(predict(fit(path, "--footer-rows", "1"), path)) == 120
 
 
 def test_a_hidden_column_decides_nothing(tmp_path, capsys):

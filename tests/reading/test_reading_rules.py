@@ -31,9 +31,9 @@ def test_an_ambiguous_value_is_refused_until_the_option_is_given(read, text, opt
     assert read(text, **option)["x"][0] == value
 
 
-def test_other_values_settle_an_ambiguous_one(read):
-    row = read("a;b;c;d\n1.234;2,5;01/02/2024;01/13/2024").iloc[0]
-    assert (row["a"], row["c"]) == (1234, pd.Timestamp(2024, 1, 2))
+def test_a_columns_other_values_settle_an_ambiguous_one(read):
+    row = read("a;b\n1.234;01/02/2024\n2,5;01/13/2024").iloc[0]
+    assert row.tolist() == [1234, pd.Timestamp(2024, 1, 2)]
     with pytest.raises(ValueError, match="written in two ways"):
         typed("13/01/2024", "01/13/2024", "01/02/2024")
     with pytest.raises(ValueError, match="'13/01/2024', which does not fit.*dayfirst=True"):

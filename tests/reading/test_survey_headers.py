@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         ("RespondentID,Pets,/,Cat,Dog", ["Pets: Cat", "Pets: Dog"]),
         ("RespondentID,Rank,/,1,2", ["Rank: 1", "Rank: 2"]),
         ("RespondentID,Job,/,Response,Other (please specify)", ["Job", "Job: Other (please specify)"]),
-        ("RespondentID,Why?,Why?/,Response,Open-Ended Response", ["Why?", "Why? (2)"]),
+        ("RespondentID,Why?,How?/,Response,Open-Ended Response", ["Why?", "How?"]),
     ],
 )
 def test_surveymonkey_options_join_their_question(read, header, names):
@@ -35,7 +35,7 @@ def test_surveymonkey_options_join_their_question(read, header, names):
 )
 def test_question_texts_and_import_ids_are_no_respondents(read, header):
     answers = "".join(f"/{age},{'ab'[age % 2]}" for age in range(100))
-    with pytest.warns(UserWarning, match="Qualtrics|holds questions"):
+    with pytest.warns(UserWarning, match="Qualtrics|holds units, questions"):
         table = read(lines(header + answers))
     assert list(table) == header.split("/")[0].split(",")
     assert table.iloc[:, 0].tolist() == list(range(100))
@@ -46,6 +46,7 @@ def test_question_texts_and_import_ids_are_no_respondents(read, header):
     [
         "id,type,by/1,Response,Al/2,Request,Bo/3,Request,Cy",
         "question,reply/Why?,Who knows?/How?,So/When?,Now",
+        "a,b,c/n,y,/,y,y/n,y,n",
         "id,a,b/,x,y/1,p,q/2,r,s",
     ],
 )
@@ -55,3 +56,27 @@ def test_a_first_respondent_is_kept(read, text):
 
 def test_a_named_header_row_keeps_every_row_below_it(read):
     assert len(read(lines("id,Smoke?/,Response/1,Yes/2,No"), header_row=1)) == 3
+
+
+@pytest.mark.parametrize(
+    "descriptions",
+    [
+        "Number of the client,Age in years,,Card that is held",
+        "Client,Age,,",
+        "Number of the client,n/a,Sex of the holder,Card that is held",
+        ",years,,",
+    ],
+)
+def test_a_row_of_descriptions_may_have_gaps(read, descriptions):
+    rows = [f"{700 + n},{20 + n},{'FM'[n % 2]},Blue" for n in range(30)]
+    with pytest.warns(UserWarning, match="Line 2 holds units, questions or descriptions"):
+        table = read("\n".join(["client,age,sex,card", descriptions, *rows]))
+    assert table["age"].tolist() == list(range(20, 50))
+
+
+@pytest.mark.parametrize(
+    "first", ["Ann Lee,refused,refused", "Ann Lee,unknown,-", "Ann Lee,ask her,", "Ann Lee,,"]
+)
+def test_a_first_row_without_numbers_is_a_record(read, first, recwarn):
+    rows = [f"Bo {n}x,{20 + n},{n}" for n in range(30)]
+    assert len(read("\n".join(["name,age,visits", first, *rows]))) == 31

@@ -42,6 +42,14 @@ def test_several_tables_need_a_choice(tmp_path):
     assert read_table(path, sheet=0).iloc[0].tolist() == [pd.Timestamp(2024, 1, 2), True]
 
 
+def test_a_title_page_is_never_the_sheet_that_is_advised(tmp_path):
+    labelled = [["Sales"], ["Author:", "Finance"], ["Year:", 2024]]
+    same(read_table(workbook(tmp_path / "a.xlsx", Title=labelled, Data=ROWS)))
+    path = workbook(tmp_path / "b.xlsx", Title=[["Report", 7], ["Year", 2024]], Data=ROWS)
+    with pytest.raises(ValueError, match="sheet='Data'"):
+        read_table(path)
+
+
 def customers(path, change):
     book = openpyxl.Workbook()
     book.active.append(["name", "spend", "random"])

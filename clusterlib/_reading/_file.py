@@ -1,6 +1,12 @@
-"""A file's table as it is written, before any of its text is read as values."""
+"""A file's table as it is written, before any of its text is read as values.
 
+A new file for a saved model is opened as the model's own table was. `earlier` are that table's options.
+"""
+
+import codecs
 import os
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -11,22 +17,16 @@ import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from .._table.options import suggest
-from ._as_before import (
-    bare,
-    encoding_as_before,
-    footer_as_before,
-    has_own_header,
-    header_as_before,
-    separator_as_before,
-)
-from ._delimited import read_grid
-from ._formats import find_format
-from ._grid import Grid
+from ._delimited import SEPARATORS, read_grid
+from ._formats import find_format, first_bytes
+from ._grid import HEAD_ROWS, Grid
 from ._kinds import Clues
-from ._layout import check_names, find_table
+from ._layout import find_table
 from ._parquet import read_parquet
 from ._parse import Parsed, Rules, parse
 from ._workbooks import read_sheet
+
+_OWN_HEADER = re.compile(rb'([,\t])"?segment("?[,\t]"?segment_name"?[,\t]"?segment_confidence)?"?\n')
 
 
 @dataclass
@@ -47,13 +47,13 @@ class Cells:
         missing: Any = None,
         decimal: str | None = None,
         dayfirst: bool | None = None,
+        formats: Mapping[str, str] | None = None,
         wanted: Collection[str] = (),
     ) -> Parsed:
         """The table of values. A hidden column is left out, unless it has a type or is `wanted`."""
-        for name in types or {}:
-            if name not in self.table:
-                raise ValueError(f"types names {name!r}, which is not a column; {suggest(name, self.table)}")
-        clues = Clues(decimal, dayfirst, self.opened.get("separator"))
+        self._check_columns("types", types)
+        self._check_columns("formats", formats)
+        clues = Clues(decimal, dayfirst, formats or {}, self.opened.get("separator"))
         hidden = [name for name in self.hidden if name not in (types or {}) and name not in wanted]
         unread = dict.fromkeys(hidden, "ignore")
         parsed = parse(self.table, types={**(types or {}), **unread}, missing=missing, clues=clues)
@@ -63,11 +63,26 @@ class Cells:
         }
         return Parsed(parsed.frame.drop(columns=hidden), rules, notes)
 
-    def parse_by(self, rules: Rules, *, decimal: str | None = None, dayfirst: bool | None = None) -> Parsed:
+    def parse_by(
+        self,
+        rules: Rules,
+        *,
+        decimal: str | None = None,
+        dayfirst: bool | None = None,
+        formats: Mapping[str, str] | None = None,
+    ) -> Parsed:
         """The table with the columns of a saved model read by its rules, and under its names."""
-        clues = Clues(decimal, dayfirst, self.opened.get("separator"), self.is_own_output)
+        self._check_columns("formats", [name for name in formats or {} if name not in rules])
+        clues = Clues(decimal, dayfirst, formats or {}, self.opened.get("separator"), self.is_own_output)
         parsed = parse(self.table.rename(columns=self._respelt(rules)), rules=rules, clues=clues)
         return Parsed(parsed.frame, parsed.rules, [*self.notes, *parsed.notes])
+
+    def _check_columns(self, option: str, names: Collection[str] | None) -> None:
+        for name in names or ():
+            if name not in self.table:
+                raise ValueError(
+                    f"{option} names {name!r}, which is not a column; {suggest(name, self.table)}"
+                )
 
     def _hidden_note(self, name: str) -> Note:
         is_numbers = pd.to_numeric(self.table[name], errors="coerce").count() > len(self.table) / 2
@@ -78,11 +93,11 @@ class Cells:
         """The model's name for each column that differs from it only in capitals, spaces or underscores."""
         spellings = defaultdict(list)
         for name in self.table:
-            spellings[bare(name)].append(name)
+            spellings[_bare(name)].append(name)
         # An earlier `segment` column makes way for the new one in our own output.
         if self.is_own_output and "segment_input" in self.table and "segment_input" not in rules:
             return {"segment": "segment_output", "segment_input": "segment"}
-        found = {name: spellings[bare(name)] for name in rules}
+        found = {name: spellings[_bare(name)] for name in rules}
         return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in rules}
 
 
@@ -103,12 +118,12 @@ def read_cells(
     form = find_format(path)
     if form == "parquet":
         table = read_parquet(path)
-        check_names(list(table))
+        check_names(table)
         if table.empty:
             raise ValueError("the file has column names but no rows")
         return Cells(table, list(table))
 
-    is_own_output = bool(like) and form == "delimited" and has_own_header(path, earlier)
+    own_separator = _separator_if_ours(path, earlier) if like and form == "delimited" else None
     hidden: set[int] = set()
     if form == "workbook":
         found = read_sheet(path, sheet, earlier.get("sheet"))
@@ -118,25 +133,35 @@ def read_cells(
         opened: dict[str, Any] = {"sheet": sheet}
     else:
         notes = []
-        encoding = encoding or encoding_as_before(path, earlier, notes)
-        separator = separator or separator_as_before(path, earlier, is_own_output)
+        encoding = encoding or _encoding_as_before(path, earlier, notes)
+        separator = separator or own_separator
+        if earlier.get("separator") not in SEPARATORS:  # a usual one changes with whoever saves the file
+            separator = separator or earlier.get("separator")
         cells, separator = read_grid(path, separator, encoding, notes)
         opened = {"separator": separator, "encoding": encoding}
 
     grid = Grid.of(cells)
     opened |= {"header_row": header_row, "footer_rows": footer_rows}
-    if header_row is None and like:
-        header_row = header_as_before(grid, like, earlier, is_own_output)
-    if footer_rows is None:
-        footer_rows = footer_as_before(grid, earlier, is_own_output, notes)
-    layout = find_table(grid, header_row, footer_rows, delimited=form == "delimited")
+    if header_row is None and like and ("header_row" in earlier or own_separator):
+        header_row = _header_as_before(grid, like, earlier)
+    is_all_labelled = own_separator and grid.filled[:, -1].all()  # a total that was added has no segment
+    if footer_rows is None and (is_all_labelled or earlier.get("footer_rows") == 0):
+        footer_rows = 0
+    elif footer_rows is None and "footer_rows" in earlier:
+        text = f"The model's own table ended in {earlier['footer_rows']:,} rows that were left out."
+        notes.append(Note(text, remedies=(Remedy("footer_rows", earlier["footer_rows"], "To do the same"),)))
+    # Only a row that looks like a footer is ever dropped, since this file may end otherwise.
+    drop_if_unsure = "footer_rows" in earlier if like else None
+    layout = find_table(
+        grid, header_row, footer_rows, delimited=form == "delimited", drop_if_unsure=drop_if_unsure
+    )
     return Cells(
         layout.table,
         layout.header,
         opened={option: value for option, value in opened.items() if value is not None},
         notes=notes + layout.notes,
         hidden=[name for name, j in zip(layout.table, layout.positions, strict=True) if j in hidden],
-        is_own_output=is_own_output,
+        is_own_output=own_separator is not None,
     )
 
 
@@ -147,3 +172,38 @@ def _check_options(separator: str | None, header_row: int | None, footer_rows: i
     for option, value in (("header_row", header_row), ("footer_rows", footer_rows)):
         if value is not None and (not isinstance(value, int) or value < 0):
             raise ValueError(f"{option} must be a whole number, 0 or more, not {value!r}")
+
+
+def check_names(table: pd.DataFrame) -> None:
+    if len(twice := table.columns[table.columns.duplicated()]):
+        raise ValueError(f"the table has duplicate column names: {twice[0]!r} stands twice; rename one")
+
+
+def _separator_if_ours(path: Path, earlier: dict[str, Any]) -> str | None:
+    """The separator, if the header ends as ours do. After another encoding, ours have a byte-order mark."""
+    head = first_bytes(path)
+    found = _OWN_HEADER.search(head)
+    is_in_our_encoding = head.startswith(codecs.BOM_UTF8) or "encoding" not in earlier
+    return found[1].decode() if found and is_in_our_encoding else None
+
+
+def _encoding_as_before(path: Path, earlier: dict[str, Any], notes: list[Note]) -> str | None:
+    if "encoding" not in earlier or first_bytes(path).startswith(codecs.BOM_UTF8):
+        return None
+    text = f"The file was read as {earlier['encoding']} text, as the model's own table was."
+    notes.append(Note(text, remedies=(Remedy("encoding", "utf-8"),)))
+    return earlier["encoding"]
+
+
+def _header_as_before(grid: Grid, rules: Rules, earlier: dict[str, Any]) -> int | None:
+    """Where the model's own header had to be named, the line that has its names."""
+    names = {_bare(name) for name in rules}
+    for row, texts in enumerate(grid[:HEAD_ROWS].texts()):
+        if 2 * len(names & set(map(_bare, texts))) > len(names):
+            return grid.line(row)
+    return 0 if earlier.get("header_row") == 0 else None
+
+
+def _bare(name: Any) -> str:
+    """A name without its capitals, spaces and underscores."""
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFC", str(name)).casefold())

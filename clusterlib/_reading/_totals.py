@@ -1,0 +1,229 @@
+"""The rows of a table that are not records: totals, which the numbers must prove, and remarks at its end."""
+
+import re
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from .._notes import InputError, Note, Remedy
+from ._grid import HEAD_ROWS, VALUE, Grid, match, numeric_columns
+from ._numbers import read_numbers
+from ._text import Distinct
+
+LONGEST_FOOTER = 10  # rows; more than this that look like remarks are what the table is like
+LABEL_COLUMNS = 3  # a total's label is sought in so many columns from the left, and so many of text
+MOST_FAILURES = 50  # rows in succession that do not add up; after them, their mark is an ordinary value
+FEWEST_TERMS = 3  # with fewer, a marked row may be their sum by chance
+MANY_TERMS = 10  # a sum of so many needs no mark of its own
+NEARLY_ALL = 0.8
+SUM_ROUNDING = 0.005  # the most, as a share, by which a sum may differ from that of the rounded terms
+
+_TOTAL = (
+    r"(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|suma|somme|average|avg|mean|count|overall"
+    r"|(?:gesamt|zwischen|teil)(?:summe|ergebnis)?|ergebnis|mittelwert|durchschnitt|moyenne|promedio)"
+)
+_LABEL = rf"(?is)(?:.*[^\pL])?{_TOTAL}(?:[^\pL].*)?|.*(?:[合小总][計计]|итого).*"
+_STATISTIC = r"(?i:min|max|minimum|maximum|median|std|stdev|sd|n)\W*"
+_REMARK = (
+    r"(?is)[#*(©`-].*|.*:(?: .*)?|.*\w(?:ed|de) (?:by|on|at|from) .*|.*\d (?:rows?|records?)\b.*"
+    r"|(?:source|notes?|page \d+|end of|confidential|copyright|exported|generated|printed)\b.*"
+)
+_NAME = r"\p{Lu}\S*(?:(?: \pL{1,3})* [\p{Lu}&]\S*)+"  # Ann Lee, or Society of the Friends
+
+
+class _Total(NamedTuple):
+    row: int
+    level: int  # 0 for the sum of the rows just above it, 1 for that of several such groups, and so on
+    n_terms: int  # that its longest sum has; 0 for a row of means
+
+
+def records_only(body: Grid, notes: list[Note], *, has_footer: bool, drop_if_unsure: bool | None) -> Grid:
+    """The rows without totals and, if the table may have a footer, without the remarks at its end.
+
+    A last row that may be either is refused, unless `drop_if_unsure` settles it.
+    """
+    rows = _Rows(body)
+    is_dropped = rows.totals()
+    end = len(body)
+    while has_footer and end > max(len(body) - LONGEST_FOOTER, 1):
+        is_footer = is_dropped[end - 1] or rows.is_footer(end - 1, is_dropped)
+        if is_footer is None and drop_if_unsure is None:
+            text = f"line {body.line(end - 1)} ({body.quote(end - 1)}) may be a row, or a total or remark."
+            leave_out = Remedy("footer_rows", len(body) - end + 1, "To leave it out")
+            raise InputError(text, remedies=(leave_out, Remedy("footer_rows", 0, "To keep every row")))
+        if not (drop_if_unsure if is_footer is None else is_footer):
+            break
+        end -= 1
+    if len(body) - end < LONGEST_FOOTER:
+        is_dropped[end:] = True
+
+    if is_dropped.any():
+        first = body.line(is_dropped.argmax())
+        text = (
+            f"Totals, remarks or stray cells were left out ({is_dropped.sum():,} rows, first line {first})."
+        )
+        notes.append(Note(text, remedies=(Remedy("footer_rows", 0, "To keep them as rows"),)))
+    is_kept = match(rows.labels, r"(?i:(?:grand |sub-? ?)?total)") & ~is_dropped
+    if is_kept.any():
+        line = body.line(is_kept.argmax())
+        notes.append(Note(f"Line {line} is labelled as a total but does not add up, so it was kept."))
+    return body[~is_dropped] if is_dropped.any() else body
+
+
+class _Rows:
+    """A table's rows, with the marks that a total may bear: a label, or a gap in a column that is filled."""
+
+    def __init__(self, body: Grid) -> None:
+        self.body = body
+        self.is_numeric = numeric_columns(body[:HEAD_ROWS].texts())
+        is_usually_filled = body.filled[:HEAD_ROWS].mean(axis=0) > 0.5
+        self.has_gap = ~body.filled[:, is_usually_filled].all(axis=1)
+        self.is_sparse = 2 * body.filled.sum(axis=1) <= is_usually_filled.sum()
+        self.last_full = len(body) - 1 - int(np.argmin(self.is_sparse[::-1]))
+        self.labels = self._labels()
+        self.numbers = cache(self._numbers)  # reading is slow, and one column refutes most rows
+
+    def totals(self) -> np.ndarray:
+        """Which rows are the sums, or the means, of rows above them."""
+        is_candidate = (self.labels != "") | self.has_gap
+        is_candidate[self.last_full] = True
+        found = self._adding_up(is_candidate)
+        confirmed = self._confirmed(found)
+        if confirmed != found:  # a row that added up by chance is a term of the totals below it
+            is_candidate[[total.row for total in set(found) - set(confirmed)]] = False
+            confirmed = self._confirmed(self._adding_up(is_candidate))
+        return np.isin(np.arange(len(self.body)), [total.row for total in confirmed])
+
+    def is_footer(self, row: int, is_total: np.ndarray) -> bool | None:
+        """Whether the last row is a remark; None if it may be that, or a total that does not add up."""
+        columns = np.flatnonzero(self.body.filled[row])
+        first = self.body[row : row + 1].texts(columns[:1])[0]
+        above = self.body[: min(row, HEAD_ROWS)].texts(columns[:1])
+
+        def is_unlike_the_rest(pattern: str) -> bool:
+            return bool(match(first, pattern)[0] and match(above, pattern).mean() < 0.5)
+
+        since_full = slice(min(self.last_full, row), row + 1)
+        follows_total = is_total[since_full].any() or is_total[max(row - LONGEST_FOOTER, 0) : row].any()
+        if follows_total and is_unlike_the_rest(_STATISTIC):
+            return True
+        if re.fullmatch(rf"(?i){_TOTAL}\W*", first[0]) and first[0] not in self.labels[:row]:
+            return None if self.has_gap[row] or self._exceeds_the_rest(row) else False
+        if not self.is_sparse[row]:
+            return False
+        is_set_off = self.body.after_blank[since_full][1:].any() and self.body.after_blank[1:].mean() < 0.5
+        is_like_the_names = match(first, _NAME)[0] and not is_unlike_the_rest(_NAME)
+        if is_unlike_the_rest(_REMARK) or is_total[since_full].any():
+            return True
+        if is_set_off:
+            return None if is_like_the_names else True
+        if len(columns) > 1 or match(first, f"{VALUE}|{_NAME}")[0]:
+            return False
+        most_words = max(len(text.split()) for text in above.ravel())
+        return None if len(first[0].split()) > most_words + 1 else False
+
+    def _labels(self) -> np.ndarray:
+        """Each row's cell with a word such as "Total", or the empty text."""
+        labels = np.full(len(self.body), "", object)
+        is_used = self.body.filled.any(axis=0)
+        from_left = np.flatnonzero(is_used)[:LABEL_COLUMNS]
+        of_text = np.flatnonzero(is_used & ~self.is_numeric)[:LABEL_COLUMNS]
+        for position in np.union1d(from_left, of_text):
+            is_label = self.body.matches(position, _LABEL)
+            labels[is_label] = self.body[is_label].texts([position])[:, 0]
+        return labels
+
+    def _numbers(self, position: int) -> np.ndarray:
+        """A column under both decimal marks, of shape (2, rows)."""
+        cells = Distinct.of(self.body.cells.iloc[:, position])
+        return np.array([np.append(read_numbers(cells.texts, mark), np.nan)[cells.codes] for mark in ".,"])
+
+    def _adding_up(self, is_candidate: np.ndarray) -> list[_Total]:
+        totals = []
+        is_term = np.ones(len(self.body), bool)
+        starts = [0]  # for each level, the row after its latest total
+        failures: Counter[str] = Counter()
+        for row in np.flatnonzero(is_candidate).tolist():
+            label = self.labels[row]
+            if failures[label] >= MOST_FAILURES and row < self.last_full:
+                continue
+            failures[label] += 1
+            for level, start in enumerate(starts):
+                n_terms = self._terms(row, start + np.flatnonzero(is_term[start:row]))
+                if n_terms is not None:
+                    totals.append(_Total(row, level, n_terms))
+                    is_term[row] = False
+                    starts = [row + 1] * (level + 1) + (starts[level + 1 :] or [0])
+                    failures[label] = 0
+                    break
+        return totals
+
+    def _terms(self, row: int, above: np.ndarray) -> int | None:
+        """How many numbers of the rows above this row sums up; None if it is no summary of them."""
+        if not len(above):
+            return None
+        # A clear sum outweighs the other cells of a well-marked row, which may be ratios.
+        is_lenient = self.labels[row] or (self.has_gap[row] and row >= self.last_full)
+        fits = []
+        n_terms = [0]
+        for position in np.flatnonzero(self.is_numeric & self.body.filled[row]):
+            for_each_mark = [(each[row], each[above]) for each in self.numbers(position)]
+            readable = [(value, terms[~np.isnan(terms)]) for value, terms in for_each_mark if value == value]
+            sums = [np.count_nonzero(terms) for value, terms in readable if _is_sum(value, terms)]
+            n_terms += sums[:1]
+            if readable:
+                fits.append(bool(sums) or any(_is_mean_or_count(*pair) for pair in readable))
+            if not all(fits) and not is_lenient:
+                return None
+        is_summary = (fits and all(fits)) or max(n_terms) >= FEWEST_TERMS
+        return max(n_terms) if is_summary and (self.labels[row] or max(n_terms)) else None
+
+    def _confirmed(self, totals: list[_Total]) -> list[_Total]:
+        """Those that are no coincidence: nearly all rows with the same mark add up, unlike those with the
+        rating Average. Without a label and a clear sum, they must also reach the end of the table.
+        """
+        if not totals:
+            return []
+        marks = [*zip(self.labels, map(bytes, np.packbits(self.body.filled, axis=1)), strict=True)]
+        n_marked = Counter(marks)
+        n_found = Counter(marks[total.row] for total in totals)
+        totals = [
+            total
+            for total in totals
+            if n_found[marks[total.row]] >= NEARLY_ALL * n_marked[marks[total.row]]
+            or total.n_terms >= MANY_TERMS
+        ]
+        rows = {total.row for total in totals}
+        last_group = max((total.row for total in totals if total.level == 0), default=-1)
+        reaches_end = last_group >= self.last_full or (last_group >= 0 and last_group + 1 in rows)
+        # A row that equals the one above it is as likely a copy, so most must be sums of several.
+        n_sums = sum(total.n_terms >= FEWEST_TERMS for total in totals)
+
+        def is_confirmed(total: _Total) -> bool:
+            if self.labels[total.row]:
+                return reaches_end or total.n_terms > 1
+            return reaches_end and 2 * n_sums >= len(totals)
+
+        return list(filter(is_confirmed, totals))
+
+    def _exceeds_the_rest(self, row: int) -> bool:
+        columns = map(self.numbers, np.flatnonzero(self.is_numeric))
+        return any((both[:, row] > np.fmax.reduce(both[:, :row], axis=1)).any() for both in columns)
+
+
+def _last_place(value: float) -> float:
+    """The unit of the last digit that is shown: 0.01 for 12.75."""
+    return 10.0 ** -len(np.format_float_positional(value, precision=6).partition(".")[2])
+
+
+def _is_sum(value: float, terms: np.ndarray) -> bool:
+    rounding = min(_last_place(value) * np.sqrt(len(terms)), SUM_ROUNDING * abs(value))
+    return bool(np.isclose(terms.sum(), value, rtol=1e-9, atol=rounding))
+
+
+def _is_mean_or_count(value: float, terms: np.ndarray) -> bool:
+    return bool(
+        len(terms) and (abs(terms.mean() - value) <= 0.501 * _last_place(value) or value == len(terms))
+    )
