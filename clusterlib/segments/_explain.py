@@ -14,7 +14,7 @@ from .._describe import profile, rules
 from .._table.disclosure import fewest_holders
 from ._associations import divergence
 from ._cost_model import CostModel
-from ._encode import Coded, Labelled
+from ._encode import Labelled
 from ._profiles import ColumnProfile, describe_outcomes
 from ._sample import Sample, draw_sample
 from ._traits import Trait, Traits
@@ -22,7 +22,6 @@ from ._wording import Words, in_words, short_labels
 
 TRAIT_COLUMNS = ["segment", "column", "level", "value", "overall", "text"]
 RULE_COLUMNS = 30  # the most telling ones
-SAMPLED_ROWS = 50  # of each segment at least, so that a small one has traits too
 NAME_LENGTH = 70  # characters; a second trait is added only within it
 FAINT = 0.25  # of the first trait's evidence; a fainter one would lengthen a name and say little
 
@@ -47,7 +46,7 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
     columns = rows.coded.column_order([str(field.name) for field in rows.clustered])
     fields = [rows.clustered[j] for j in columns]
     coded = rows.coded.columns(columns)
-    sample = _sample_of_every_segment(coded, rows)
+    sample = draw_sample(coded, rows.weights, seed=0, strata=rows.labels)
     comparison = Traits(fields, sample, rows.labels[sample.rows], k)
     labels = short_labels(fields)
     profile_of = cache(lambda j: ColumnProfile(fields[j], rows, k))
@@ -86,30 +85,15 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
     )
 
 
-def _sample_of_every_segment(coded: Coded, rows: Labelled) -> Sample:
-    sample = draw_sample(coded, rows.weights, seed=0)
-    chosen = [sample.rows]
-    weights = [sample.weights]
-    is_left = (rows.weights > 0) & ~coded.blank()
-    is_left[sample.rows] = False
-    for segment in np.unique(rows.labels[is_left]):
-        lacking = SAMPLED_ROWS - np.count_nonzero(rows.labels[sample.rows] == segment)
-        if lacking > 0:
-            own = np.flatnonzero(is_left & (rows.labels == segment))
-            chosen.append(own[draw_sample(coded.rows(own), rows.weights[own], seed=0).rows[:lacking]])
-            weights.append(np.ones(len(chosen[-1])))
-    positions = np.concatenate(chosen)
-    return Sample(positions, coded.rows(positions), np.concatenate(weights))
-
-
 def _profile(
     table: pd.DataFrame, labels: np.ndarray, types: dict, weights: np.ndarray | None
 ) -> pd.DataFrame:
-    """`profile`, less the figures of a number that would give a few rows' values away."""
+    """`profile`, less the figures that would give a few rows' values away."""
     figures = profile(table, labels, types=types, sample_weight=weights)
-    n_known = table.notna().groupby(labels).sum().to_numpy().ravel()
-    is_hidden = (n_known < fewest_holders(len(table))) & figures["type"].isin(["interval", "ratio"])
-    figures.loc[is_hidden, ["centre", "spread", "difference"]] = np.nan
+    # To a nominal column, missing is a level like any other.
+    is_counted = table.notna().to_numpy() | (figures["type"].to_numpy()[: table.shape[1]] == "nominal")
+    is_hidden = pd.DataFrame(is_counted).groupby(labels).sum().to_numpy().ravel() < fewest_holders(len(table))
+    figures.loc[is_hidden, ["centre", "spread", "share", "overall_share", "difference"]] = np.nan
     return figures
 
 

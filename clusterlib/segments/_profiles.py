@@ -59,12 +59,16 @@ class ColumnProfile:
 
     def mean_of(self, values: np.ndarray) -> np.ndarray:
         """The mean of a figure for each row, among the rows that have a value in this column."""
-        means = self.share_of(np.where(self.is_known, values, np.nan))
+        means = self.plain_means(np.where(self.is_known, values, np.nan))
         return np.where(self.n_known >= self.fewest, means, np.nan)
 
     def share_of(self, holds: np.ndarray) -> np.ndarray:
-        """The share of all the rows for which something holds."""
-        values = holds.astype(float)
+        """The share of the rows, with or without a value, for which something holds."""
+        return np.where(self.n_rows >= self.fewest, self.plain_means(holds), np.nan)
+
+    def plain_means(self, values: np.ndarray) -> np.ndarray:
+        """Of however few rows."""
+        values = values.astype(float)
         return np.append(self.segments.mean(values), self.segments.pooled().mean(values))
 
     def show(self, figures: np.ndarray) -> list[str]:

@@ -40,7 +40,7 @@ def in_words(
     median, overall = profile.medians[[segment, -1]]
     if level is None and profile.field.has_levels and (median == overall or np.isnan(median)):
         # Answers have no mean, so the one that the segment gives most above the rest stands for it.
-        shares = {code: profile.share_of(profile.numbers == code) for code in profile.levels}
+        shares = {code: profile.plain_means(profile.numbers == code) for code in profile.levels}
         level = max(shares, key=lambda code: shares[code][segment] - shares[code][-1], default=MISSING_LEVEL)
     return _usual_value(profile, label, groups) if level is None else _level(profile, level, label, groups)
 
@@ -66,7 +66,8 @@ def _level(profile: ColumnProfile, code: int, label: str, groups: list[int]) -> 
     is_missing = code == MISSING_LEVEL
     level = MISSING if is_missing else profile.field.levels[code]
     word = "missing" if is_missing else level
-    shares = profile.share_of(~profile.is_known if is_missing else profile.numbers == code)[groups].tolist()
+    holds = ~profile.is_known if is_missing else profile.numbers == code
+    shares = profile.plain_means(holds)[groups].tolist()  # even the smallest segment needs a name
     shown = [show_share(share, beside=[shares[0], shares[-1]]) for share in shares]
     exact = f"{label}: {shown[0]} {word}"
     short = _by_value(label, word, shares[0]) or exact

@@ -110,3 +110,37 @@ def test_a_report_on_another_table_says_so_and_counts_that_table(tmp_path):
     text = text_of(result, TABLE[~RICH].head(20), tmp_path)
     assert "found on another table, of 90 rows" in text
     assert "100% 20 rows" in text and "0% 0 rows" in text
+
+
+def test_then_and_now(folder, tmp_path, capsys):
+    new = pd.concat([TABLE[~RICH].head(10), TABLE[RICH].assign(churned="yes")])
+    new.to_csv(tmp_path / "next.csv", index=False)
+    assert (
+        main(["report", str(folder / "model.json"), str(tmp_path / "next.csv"), "--out", str(tmp_path)]) == 0
+    )
+    printed = capsys.readouterr().out
+    assert "2 segments of 40 rows" in printed and "  1  75%  " in printed
+    text = Page((tmp_path / "report.html").read_text("utf-8")).text
+    assert "66.7% 60 rows 25.0% 10 rows -41.7" in text and "33.3% 30 rows 75.0% 30 rows +41.7" in text
+    assert "100% 89% to 100% then: 50%" in text
+
+
+def test_there_is_one_verdict_and_it_is_at_the_top(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 4)) + rng.normal(size=(200, 1))).add_prefix("x")
+    result = segment(table, n_clusters=9)
+    assert result.stability.min() < 0.6
+    text = text_of(result, table, tmp_path)
+    assert text.count("Do not rely on") == 1 and text.index("Do not rely on") < text.index("Side by side")
+    assert "the segments can be used" not in text
+
+
+@pytest.mark.parametrize(("n_answers", "shown"), [(1, "too few"), (6, "777")])
+def test_a_figure_from_a_few_answers_has_its_count_and_no_colour(tmp_path, n_answers, shown):
+    rank = np.where(RICH, np.nan, np.arange(90) % 20)
+    rank[np.flatnonzero(RICH)[:n_answers]] = 777
+    result = segment(TABLE.assign(rank=rank), n_clusters=2, feature_weights="equal", describe="churned")
+    assert result.sizes.tolist() == [60, 30]
+    result.report(TABLE.assign(rank=rank), tmp_path / "report.html")
+    cell = rf'--shade: 0\.?0?">{shown}<small>{n_answers} of 30 rows'
+    assert re.search(cell, (tmp_path / "report.html").read_text("utf-8"))

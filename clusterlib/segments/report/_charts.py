@@ -14,6 +14,7 @@ WIDTH = 360
 HEIGHT = 230
 MARGIN = 10
 MAP_ROWS = 800
+SEGMENT_ROWS = 5  # on the map at least, however small the segment is
 JITTER = 1.5  # so that equal rows show as a clump, and not as one dot
 BAR_WIDTH = 12
 BAR_SPACING = 3
@@ -23,8 +24,9 @@ MOST_NUMBERS = 9  # of segments, side by side
 
 def row_map(result: Result, rows: Labelled) -> dict[str, Any]:
     """A sample of the rows on their first two principal components, with the weights of the search."""
-    sample = draw_sample(rows.coded, rows.weights, seed=0)
-    shown = sample.rows[:MAP_ROWS]
+    sample = draw_sample(rows.coded, rows.weights, seed=0, strata=rows.labels)
+    places = pd.Series(sample.rows).groupby(rows.labels[sample.rows]).cumcount()
+    shown = sample.rows[(places.index < MAP_ROWS) | (places < SEGMENT_ROWS)]
     left, strengths, _ = np.linalg.svd(_features(result, rows, shown), full_matrices=False)
     points = np.zeros((len(shown), 2))  # one column alone gives only one component
     points[:, : len(strengths[:2])] = left[:, :2] * strengths[:2]

@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from ..._describe import show_count, show_number, show_score, show_share
+from ..._describe import show_count, show_score, show_share
 from ..._describe._colours import CLUSTER_COLOURS
 from ..._notes import Note, Spelling, in_python
 from .. import _validate
@@ -31,7 +31,8 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters |= {"share": show_share, "count": show_count, "number": show_number, "score": show_score}
+    jinja.filters |= {"share": show_share, "count": show_count, "score": show_score}
+    jinja.filters["rows"] = lambda count: f"{show_count(count)} {'row' if count == 1 else 'rows'}"
     jinja.filters["reliability"] = _validate.stability_in_words
     k = result.n_clusters
     sizes = rows.sizes(k)

@@ -17,7 +17,7 @@ from .._validate import segments_in_words
 
 SIDE_BY_SIDE = 4  # segments in one table; more fit neither a phone nor a printed page
 STRONG_DIFFERENCE = 1.5  # standard deviations, at which a cell has its full colour
-SHOWN_LEVELS = 3  # of a category in the profile
+SHOWN_LEVELS = 3  # of a category in the profile, or one for every two segments
 FEW_ANSWERS = 20  # fewer, from under half of a segment, are too weak a ground for a colour
 UNEVEN = 0.4  # deviation over mean; a number that varies less, such as an age, is no amount to share out
 LARGE_PART = 0.25  # of a segment, that is worth a mention when it goes another way
@@ -50,7 +50,8 @@ def profile_rows(result: Result, rows: Labelled, names: Iterable[Hashable]) -> l
         if profile.field.is_category:
             # "No internet service" would stand under the name of each service.
             shown = [(row.figure, row.cells) for row in lines]
-            lines += [row for row in _shares(profile) if (row.figure, row.cells) not in shown][:SHOWN_LEVELS]
+            new = [row for row in _shares(profile) if (row.figure, row.cells) not in shown]
+            lines += new[: max(SHOWN_LEVELS, result.n_clusters // 2)]
         elif profile.is_known.any():
             lines.append(_medians(profile))
     return lines
@@ -64,10 +65,13 @@ def _shares(profile: ColumnProfile) -> list[Row]:
     lines = []
     for level, holds in [*levels, ("missing", ~profile.is_known)]:
         if holds.any():
-            *shares, overall = map(show_share, profile.share_of(holds))
+            *shares, overall = profile.share_of(holds)
             shades = _shades(profile.segments.difference(holds.astype(float)))
-            cells = [Cell(share, difference=shade) for share, shade in zip(shares, shades, strict=True)]
-            lines.append(Row(str(profile.field.name), f"share that is {level}", cells, overall))
+            cells = [
+                Cell(_absent(n_rows)) if np.isnan(share) else Cell(show_share(share), difference=shade)
+                for share, shade, n_rows in zip(shares, shades, profile.n_rows[:-1], strict=True)
+            ]
+            lines.append(Row(str(profile.field.name), f"share that is {level}", cells, show_share(overall)))
     return sorted(lines, key=lambda row: -max(abs(cell.difference) for cell in row.cells))
 
 
@@ -88,7 +92,7 @@ def _medians(profile: ColumnProfile) -> Row:
         n_known, n_rows = profile.n_known[segment], profile.n_rows[segment]
         is_thin = n_known < n_rows / 2
         is_hidden = np.isnan(figures[segment])
-        count = f"{n_known:,} of {n_rows:,} rows" if is_thin or is_hidden else ""
+        count = f"{n_known:,} of {n_rows:,} rows" if is_thin or (is_hidden and n_known < n_rows) else ""
         is_plain = is_hidden or (is_thin and n_known < FEW_ANSWERS)
         cells.append(Cell(_absent(n_known) if is_hidden else shown[segment], count, 0 if is_plain else shade))
     return Row(str(field.name), "mean" if use_means else "median", cells, overall)
