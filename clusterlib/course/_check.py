@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import wraps
 from typing import Any
+
+import numpy as np
 
 from ._exercises import EXERCISES
 from ._marking import Feedback, Quiz, is_blank
@@ -43,6 +46,21 @@ def fallback(exercise: str, function: Callable[..., Any]) -> Callable[..., Any]:
     if library is None:
         raise ValueError(f"the exercise {exercise!r} does not ask for a function; use check")
     if feedback:
-        return function
+        return _on_arrays(function)
     print("Until yours is right, later cells use the library's version of this step.")
     return library
+
+
+def _on_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`check` lets a function return lists, or change its arguments. Neither may break a later step."""
+
+    @wraps(function)
+    def step(*arguments: Any, **named: Any) -> Any:
+        result = function(*map(_copied, arguments), **{name: _copied(value) for name, value in named.items()})
+        return np.asarray(result)[()]  # a single number stays a number
+
+    return step
+
+
+def _copied(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else value

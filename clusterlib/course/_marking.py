@@ -14,7 +14,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-DECIMALS = range(2, 7)  # to which an answer may be rounded
+DECIMALS = range(7)  # to which an answer may be rounded
 VERY_CLOSE = 0.0051
 BY_CODE = 1e-6
 FEWEST_WORDS = 10
@@ -290,13 +290,17 @@ def as_numbers(value: Any) -> np.ndarray | None:
 
 
 def is_rounding(numbers: np.ndarray, exact: Any) -> np.ndarray:
-    """Whether each number is the exact one, or a rounding of it. A half may be rounded up or down."""
+    """Whether each number is the exact one, or a rounding that keeps two decimals or three digits.
+
+    A half may be rounded up or down.
+    """
     with np.errstate(all="ignore"):  # an answer may be infinite
         error = np.abs(numbers - exact)
         accepted = error <= BY_CODE / 2
         for decimals in DECIMALS:
             ends_here = np.isclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12)
-            accepted |= ends_here & (error <= 0.5 * 10.0**-decimals + 1e-12)
+            is_precise = (decimals >= 2) | (np.abs(exact) * 10**decimals >= 100)
+            accepted |= ends_here & is_precise & (error <= 0.5 * 10.0**-decimals + 1e-12)
     return accepted
 
 

@@ -124,7 +124,7 @@ def test_04_the_blocs_are_nearly_the_parties(lesson):
     counts = lesson.by_party
     left, right = counts.idxmax()
     assert counts.loc[left, "democrat"] > 0.9 * counts.loc[left].sum()
-    assert counts.loc[right, "republican"] / counts["republican"].sum() == pytest.approx(0.9, abs=0.04)
+    assert counts.loc[right, "republican"] > 0.9 * counts["republican"].sum()
     strays = lesson.votes[(lesson.party == "democrat") & (lesson.blocs == right)]
     issues = ["el-salvador-aid", "aid-to-nicaraguan-contras", "mx-missile", "physician-fee-freeze"]
     assert len(strays) > 24
@@ -136,4 +136,4 @@ def test_09_the_lab_reaches_the_librarys_costs_and_four_patients_in_five(lesson)
     assert min(lesson.totals) == pytest.approx(lesson.swapped.inertia_, rel=0.01)
     baseline, *others = lesson.scores.values()
     assert baseline < 0.55
-    assert others == pytest.approx([0.8] * 4, abs=0.06)
+    assert 0.8 < min(others) <= max(others) < 0.9

@@ -131,6 +131,16 @@ def test_a_number_is_right_only_as_itself_or_a_rounding(answer, accepted):
     assert bool(course.check("gamma_for_years", answer)) == accepted
 
 
+def test_a_large_number_needs_no_decimals():
+    exercise = Calculation(1234.567, "one number", {})
+    assert [bool(exercise.mark(answer)) for answer in (1235, 1234.6, 1234, 1230)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
 def test_the_lessons_own_words_are_accepted():
     options = ["interval", "asymmetric", "symmetric", "k-prototypes", "k-medoids"]
     for right, spellings in {

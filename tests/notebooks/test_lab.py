@@ -1,5 +1,6 @@
 """The lab: a student's own steps make a whole algorithm, and being stuck on one stops nothing."""
 
+import inspect
 import sys
 
 import matplotlib.pyplot as plt
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from clusterlib import course
-from clusterlib.course._exercises import lab_starts
+from clusterlib.course._exercises import EXERCISES, lab_starts
 
 
 @pytest.fixture
@@ -36,7 +37,9 @@ def test_the_students_own_steps_reach_the_librarys_result(lab, monkeypatch, stuc
     ran = work_through(lab, monkeypatch, stuck_on)
     steps = [name.removeprefix("my_") for name in ran if name.startswith("my_")]
     assert len(steps) == 10
-    assert {step for step in steps if ran[step] is not ran[f"my_{step}"]} == {stuck_on} - {None}
+    assert {step for step in steps if inspect.unwrap(ran[step]) is not ran[f"my_{step}"]} == {stuck_on} - {
+        None
+    }
     assert ran["total"] == pytest.approx(ran["library"].inertia_, rel=0.01)
     assert min(ran["totals"]) == pytest.approx(ran["swapped"].inertia_, rel=0.01)
 
@@ -77,6 +80,16 @@ def test_an_endless_loop_is_stopped_and_named():
     tracer = sys.gettrace()
     assert "loop for ever" in course.check("lab_lloyd", lloyd).message
     assert sys.gettrace() is tracer
+
+
+def test_a_step_that_changes_its_arguments_and_returns_lists_does_not_break_the_next():
+    def in_place(X, labels, centres, p):
+        centres[:] = EXERCISES["lab_move"].library(X, labels, centres, p)
+        return centres.tolist()
+
+    centres = np.zeros((1, 1))
+    moved = course.fallback("lab_move", in_place)(np.array([[1.0], [3.0]]), np.array([0, 0]), centres, p=1)
+    assert (centres[0, 0], moved[0, 0]) == (0, 2)
 
 
 def test_only_a_function_has_a_fallback():

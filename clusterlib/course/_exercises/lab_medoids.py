@@ -113,7 +113,7 @@ EXERCISES: dict[str, Exercise] = {
     "read_the_patients": Interpretation(
         "Both methods find a younger group with a higher peak heart rate and mostly normal scans, and an "
         "older group with a lower peak heart rate, in which exercise brings on angina and scans show "
-        "defects. Most of the second group have heart disease. But about one patient in five is in the "
+        "defects. Most of the second group have heart disease. But about one patient in six is in the "
         "cluster of the other diagnosis, and we asked for two clusters, so this shows neither that there "
         "are two natural groups nor that the clusters could diagnose anybody."
     ),
