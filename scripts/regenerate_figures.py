@@ -66,10 +66,13 @@ def shown(row: pd.Series) -> str:
 
 
 def verdict_table() -> str:
-    table = read("robustness")
+    seeds = read("claims_over_seeds")
     rows = []
-    for row in paper.summarise_robustness(table).itertuples():
+    for row in paper.summarise_robustness(read("robustness")).itertuples():
         verdict = f"**{row.verdict}**"
+        others = seeds.loc[seeds["claim"] == row.claim, "verdict"]
+        for other, count in others[others != row.verdict].value_counts().items():
+            verdict += f"; {other} with {count} of {len(others)} other seeds"
         if row.claim in ON_TIME:
             verdict += ", for one program on one machine"
         if row.claim == 1:
