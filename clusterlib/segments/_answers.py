@@ -148,11 +148,15 @@ def _by_band(texts: list[str]) -> list[float | None]:
     """Such as "under 18", "$40K - $60K" or "60+", by where each starts. Bands do not overlap."""
     bands = [_band(text) for text in texts]
     ordered = sorted(band for band in bands if band)
+    if all(low == high for low, high in ordered):
+        return [None]
     are_apart = all(lower[1] <= upper[0] for lower, upper in pairwise(ordered))
     return [ordered.index(band) if band and are_apart else None for band in bands]
 
 
 def _band(text: str) -> tuple[float, float] | None:
+    if re.fullmatch(r"0|[1-9]\d?", text):  # as in "1", "2" and "3 or more"
+        return int(text), int(text)
     if not (_BETWEEN.fullmatch(text) or _BELOW.fullmatch(text) or _ABOVE.fullmatch(text)) or is_address(text):
         return None
     found = re.findall(_AMOUNT, text)

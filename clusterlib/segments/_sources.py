@@ -22,6 +22,8 @@ FEWEST_EXPECTED = 10  # exceptions that chance would bring; with fewer, their ab
 EXCEPTIONS = 0.05  # as a share of those: a copy may be mistyped in one row of a hundred
 MOST_DUMMIES = 250
 FEW_NUMBERS = 12  # values; a number with more determines any column, if only its values seldom repeat
+MOST_PAIRED = 30  # values, of two numbers that pair off in no order, as two monthly indices do
+FULLER = 1.1  # times the rows: a column that so many more have is kept, and the one with more values is not
 MOST_DERIVED = 60  # values, of a column that follows from another; a year has 53 weeks
 SAME_ORDER = 0.999  # a rank correlation
 WORK = 1e9  # rows x columns x columns; a wider table is compared on fewer rows
@@ -131,36 +133,45 @@ def _joined(dummies: list[Source]) -> Source:
 def _with_restated(sources: list[Source], table: Table, sample: Sample) -> list[Source]:
     """Of two sources, that with more values is the original; then a category, and then the earlier."""
     n_rows = max(FEWEST_COMPARED, int(WORK / len(sources) ** 2))
-    values = pd.DataFrame([source.known[:n_rows] for source in sources]).T
+    fields = [table.clustered[source.columns[0]] for source in sources]
+    values = pd.DataFrame(np.transpose([source.known[:n_rows] for source in sources]))
+    # The pooled level stands for many, and so determines nothing.
+    values = values.mask(
+        values == [len(own.levels) if own.is_category and own.rare else -np.inf for own in fields]
+    )
     codes = values.rank(method="dense").fillna(0).to_numpy(np.int16).T - 1
     n_values = codes.max(axis=1) + 1
     is_number = np.array([not source.n_codes for source in sources])
-    order = np.lexsort([[source.columns[0] for source in sources], is_number, -n_values])
-    with np.errstate(invalid="ignore", divide="ignore"):
-        ranks = values.rank(pct=True).fillna(0.5).to_numpy()
-        same_order = np.abs(np.atleast_2d(np.corrcoef(ranks, rowvar=False))) > SAME_ORDER
+    is_measured = is_number & (n_values > FEW_NUMBERS)
+    is_copy = _are_in_one_order(values) & np.outer(is_measured, is_measured)
 
+    order = np.lexsort([[source.columns[0] for source in sources], is_number, -n_values]).tolist()
     originals: dict[int, int] = {}
-    for place, i in enumerate(order.tolist()):
+    for place, i in enumerate(order):
         if i in originals:
             continue
-        later = np.array([j for j in order[place + 1 :].tolist() if j not in originals], int)
-        copies = later[
-            same_order[i, later] & is_number[later] & is_number[i] & (n_values[later] > FEW_NUMBERS)
-        ]
-        later = later[n_values[later] <= MOST_DERIVED]
-        is_lookup = (not is_number[i]) | (n_values[i] <= FEW_NUMBERS) | (n_values[later] == n_values[i])
-        follows = _follows(codes[later], codes[i], is_lookup)
-        field = table.clustered[sources[i].columns[0]]
-        if field.column.clock == "date":
-            for part in _calendar_parts(table.table[field.name].iloc[sample.rows[:n_rows]]):
-                follows |= _follows(codes[later], part, np.ones(len(later), bool))
-        originals |= dict.fromkeys([*copies.tolist(), *later[follows].tolist()], i)
+        later = np.array([j for j in order[place + 1 :] if j not in originals], int)
+        coarse = later[n_values[later] <= MOST_DERIVED]
+        pairs_off = (n_values[coarse] == n_values[i]) & (n_values[i] <= MOST_PAIRED)
+        follows = _follows(codes[coarse], codes[i], is_lookup=pairs_off | ~is_measured[i])
+        if fields[i].column.clock == "date":
+            for part in _calendar_parts(table.table[fields[i].name].iloc[sample.rows[:n_rows]]):
+                follows |= _follows(codes[coarse], part, is_lookup=np.True_)
+        derived = np.union1d(coarse[follows], later[is_copy[i, later]])
+        fuller = derived[(codes[derived] >= 0).sum(axis=1) > FULLER * (codes[i] >= 0).sum()].tolist()
+        originals |= {i: fuller[0]} if fuller else dict.fromkeys(derived.tolist(), i)
     restates = {j: sources[i].columns[0] for j, i in originals.items()}
     return [replace(source, restates=restates.get(j)) for j, source in enumerate(sources)]
 
 
-def _follows(columns: np.ndarray, key: np.ndarray, is_lookup: np.ndarray) -> np.ndarray:
+def _are_in_one_order(values: pd.DataFrame) -> np.ndarray:
+    """(columns, columns): whether two rank the rows alike, as one amount in two units does."""
+    ranks = values.rank(pct=True).fillna(0.5).to_numpy()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.abs(np.corrcoef(ranks, rowvar=False)) > SAME_ORDER
+
+
+def _follows(columns: np.ndarray, key: np.ndarray, is_lookup: np.ndarray | np.bool_) -> np.ndarray:
     """Whether each column is a function of the key. All are codes in rising order, with -1 for missing.
 
     With the rows sorted by the key, such a column changes only where the key does. Unless it may be any

@@ -115,3 +115,8 @@ def test_rare_categories_are_pooled():
     assert (len(field.levels), len(field.rare)) == (30, 10)
     assert surprise(field, pd.Series(["city 39"]), None) is None
     assert "'Atlantis'" in surprise(field, pd.Series(["Atlantis"]), None).text
+
+
+@pytest.mark.parametrize("name", ["store_id", "RegionKey"])
+def test_a_code_with_few_values_is_a_category(name):
+    assert choice(name, np.arange(N) % 7).fields[0].column.kind == "nominal"

@@ -24,6 +24,12 @@ SCALES = [
     "0 - Not at all likely|1|2|3|4|5|6|7|8|9|10 - Extremely likely",
     "Poor|Fair|Good|Very good|Excellent",
     "Low|Medium|High",
+    "Under 18|18-24|25 to 34|35–64|65+",
+    "<25|25-49 years|50 years or older",
+    "Less than $40K|$40K - $80K|80-120k|$1M +",
+    "$0 to $9,999|$10,000 to $24,999|$25,000 - $199,999|$200,000 and up",
+    "up to 1.5 km|1.5-10 km|more than 10 km",
+    "0|1|2-3|4 or more",
 ]
 
 
@@ -40,7 +46,14 @@ def test_the_usual_scales_are_put_in_order(scale):
 
 @pytest.mark.parametrize(
     "labels",
-    ["Yes|No|Maybe", "Agree|Disagree|Banana", "Agree|Satisfied|Likely", "A1|B2|C3", "Agree|Disagree"],
+    [
+        "Yes|No|Maybe",
+        "Agree|Disagree|Banana",
+        "Agree|Satisfied|Likely",
+        "A1|B2|C3",
+        "Agree|Disagree",
+        "1-5|2-6|3-7",
+    ],
 )
 def test_other_labels_are_not(labels):
     assert order_answers(labels.split("|")) is None
@@ -80,7 +93,7 @@ def test_each_ticked_option_becomes_a_column(separator, tmp_path):
     loaded = reloaded(result, tmp_path)
     new = pd.DataFrame({"uses": [f"c{separator}A", f"Z{separator}Q{separator}U"]})
     assert loaded.prepare(new)["uses: A"].tolist() == ["yes", "no"]
-    with pytest.warns(UserWarning, match=r"options unseen at fit \('Q'\)"):
+    with pytest.warns(UserWarning, match="options unseen at fit.*'Q'"):
         assert loaded.predict(new).tolist() == [result.labels[groups == g].iloc[0] for g in (0, 1)]
 
 
