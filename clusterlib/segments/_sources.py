@@ -190,7 +190,8 @@ def _follows(columns: np.ndarray, key: np.ndarray, is_lookup: np.ndarray | np.bo
     in_ties, expected_in_ties = changes[:, is_tie].sum(axis=1), rate * is_pair[:, is_tie].sum(axis=1)
     at_steps, expected_at_steps = changes[:, ~is_tie].sum(axis=1), rate * is_pair[:, ~is_tie].sum(axis=1)
     needed = columns.max(axis=1, initial=0)  # one change between each value and the next
-    is_banded = at_steps - needed <= EXCEPTIONS * expected_at_steps
+    could_show = 2 * (expected_at_steps - needed) >= FEWEST_EXPECTED
+    is_banded = could_show & (at_steps - needed <= EXCEPTIONS * expected_at_steps)
     expected = expected_in_ties + np.where(is_lookup, 0, expected_at_steps - needed)
     unexplained = (columns[:, key < 0] >= 0).sum(axis=1)
     is_constant_in_ties = in_ties + unexplained * ~is_lookup <= EXCEPTIONS * expected
