@@ -6,6 +6,7 @@ Whatever a peer needs done to the table is done before `fit` is returned, so it 
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -50,8 +51,14 @@ def default(table: pd.DataFrame, method: str, k: int, **options: object) -> Fit:
         return lambda seed, restarts: clusterlib.gower_distances(table)
     if method == "latent classes":
         return lambda seed, restarts: -clusterlib.LatentClass(k, random_state=seed).fit(table).score(table)
-    if method == "k-medoids":
-        return lambda seed, restarts: clusterlib.KMedoids(k, random_state=seed, **options).fit(table).inertia_
+    if method == "factors":
+        return lambda seed, restarts: clusterlib.FAMD(k).fit_transform(table)
+    if method == "fuzzy":
+        Fuzzy = partial(clusterlib.FuzzyKPrototypes, k, fuzziness=2, scale=None)
+        return lambda seed, restarts: Fuzzy(random_state=seed).fit(table).inertia_
+    if method not in MODELS:
+        Model = getattr(clusterlib, method)
+        return lambda seed, restarts: Model(k, random_state=seed, **options).fit(table).inertia_
     return lambda seed, restarts: MODELS[method](k, random_state=seed, **options).fit(table).labels_
 
 
@@ -68,8 +75,20 @@ def without_last_column(table: pd.DataFrame, method: str, k: int) -> Fit:
     return default(table.iloc[:, :-1], method, k)
 
 
-def on_8000_rows(table: pd.DataFrame, method: str, k: int) -> Fit:
-    return default(table[:8000], method, k)
+def all_distances(table: pd.DataFrame, method: str, k: int) -> Fit:
+    return default(table, method, k, sample_size=len(table))
+
+
+def bare_write(table: pd.DataFrame, method: str, k: int) -> Fit:
+    """Fill a new matrix of the distances' size with a constant, on every core: no matrix can come sooner."""
+
+    def fill(seed: int, restarts: int) -> np.ndarray:
+        matrix = np.empty((len(table), len(table)))
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(lambda rows: rows.fill(0.5), np.array_split(matrix, os.cpu_count())))
+        return matrix
+
+    return fill
 
 
 def scikit_learn(table: pd.DataFrame, method: str, k: int) -> Fit:
@@ -153,14 +172,33 @@ def gower_exp(table: pd.DataFrame, method: str, k: int) -> Fit:
     return lambda seed, restarts: gower_matrix(matrix, cat_features=categorical)
 
 
+def prince(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from prince import FAMD
+
+    floats = table.astype(dict.fromkeys(table.select_dtypes("number"), float))  # it takes integers for levels
+    return lambda seed, restarts: FAMD(n_components=k, random_state=seed).fit_transform(floats)
+
+
+def scikit_fuzzy(table: pd.DataFrame, method: str, k: int) -> Fit:
+    from skfuzzy import cmeans
+
+    columns = np.ascontiguousarray(table.T)
+
+    def fit(seed: int, restarts: int) -> float:
+        _, _, _, _, costs, _, _ = cmeans(columns, k, 2, error=1e-4, maxiter=1000, seed=seed)
+        return float(costs[-1])
+
+    return fit
+
+
 OURS = {
     "default": default,
     "plain": plain,
     "text columns": on_text,
     "n_init=10": partial(default, n_init=10),
-    "sample_size=1500": partial(default, sample_size=1500),
+    "all distances": all_distances,
     "without that column": without_last_column,
-    "8,000 rows": on_8000_rows,
+    "bare write": bare_write,
 }
 PEERS = {
     "scikit-learn": scikit_learn,
@@ -170,4 +208,6 @@ PEERS = {
     "kluster-fudge": kluster_fudge,
     "FasterKModes": faster_kmodes,
     "gower_exp": gower_exp,
+    "prince": prince,
+    "scikit-fuzzy": scikit_fuzzy,
 }

@@ -19,9 +19,9 @@ from clusterlib import load_dataset
 RESULTS = Path(__file__).parent / "results"
 
 
-def in_own_process(script: str, *arguments: object) -> Any:
+def in_own_process(script: str, *arguments: object, python: str = sys.executable) -> Any:
     """Run `script --child ARGUMENTS`, and read the JSON on the last line that it prints."""
-    command = [sys.executable, script, "--child", *map(str, arguments)]
+    command = [python, script, "--child", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{' '.join(command[1:])} failed:\n{done.stderr}")
@@ -51,16 +51,35 @@ def adult_like(n_rows: int, seed: int = 0) -> pd.DataFrame:
     return table.assign(fnlwgt=table.fnlwgt + rng.integers(-5000, 5000, n_rows))
 
 
+def wide_table(n_columns: int, n_rows: int = 20_000) -> pd.DataFrame:
+    """Half numbers and half categories of five levels, with no groups in them, so that runs are long."""
+    rng = np.random.default_rng(0)
+    numbers = {f"x{j}": rng.normal(size=n_rows) for j in range(n_columns // 2)}
+    levels = {
+        f"c{j}": pd.Categorical.from_codes(rng.integers(5, size=n_rows), list("abcde"))
+        for j in range(n_columns // 2)
+    }
+    return pd.DataFrame(numbers | levels)
+
+
 def record(name: str, table: pd.DataFrame, *packages: str, save: bool = True) -> None:
     """Print a table with the machine and versions behind it, and keep both under `results/`."""
+    print(_setting(packages), table.to_string(index=False, float_format="{:.6g}".format), sep="\n")
+    if save:
+        write_results(name, table, *packages)
+
+
+def write_results(name: str, table: pd.DataFrame, *packages: str) -> None:
+    RESULTS.mkdir(exist_ok=True)
+    text = f"# {_setting(packages)}\n{table.to_csv(index=False, float_format='%.7g')}"
+    (RESULTS / f"{name}.csv").write_text(text)
+
+
+def _setting(packages: tuple[str, ...]) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     cpu = next((line.split(": ")[1] for line in lines if line.startswith("model name")), platform.machine())
     versions = ", ".join(f"{package} {version(package)}" for package in ("numpy", "pandas", *packages))
-    setting = (
+    return (
         f"{cpu}, {os.cpu_count()} cores, {platform.system()}; Python {platform.python_version()}, {versions}"
     )
-    print(setting, table.to_string(index=False, float_format="{:.6g}".format), sep="\n")
-    if save:
-        RESULTS.mkdir(exist_ok=True)
-        (RESULTS / f"{name}.csv").write_text(f"# {setting}\n{table.to_csv(index=False, float_format='%.7g')}")

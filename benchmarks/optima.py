@@ -16,8 +16,6 @@ import clusterlib
 ROUNDS, SEEDS = 3, 10
 # The estimator, the table, k, and the lowest cost known for UCI's own file.
 CASES = [
-    ("KModes", "soybean", 4, 199),
-    ("KModes", "voting", 2, 1701),
     ("KModes", "mushroom", 2, 62474),
     ("KModes", "mushroom", 8, 39652),
     ("KModes", "mushroom", 17, 31057),
@@ -62,7 +60,7 @@ def compare(source: str) -> pd.DataFrame:
     lines = []
     for case, results in pd.concat(rounds).groupby("case"):
         estimator, name, k, known = CASES[case]
-        if np.isnan(known) or (name, source) == ("soybean", "bundled"):  # a stand-in has costs of its own
+        if np.isnan(known):
             known = results.cost.min()
         plain = results.loc["plain"]
         for fit in ("plain", "default", "restarts"):

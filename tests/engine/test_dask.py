@@ -42,6 +42,7 @@ def assert_same(spread, local):
     pd.testing.assert_frame_equal(spread.cluster_centers_, local.cluster_centers_)
 
 
+@pytest.mark.slow
 def test_a_lone_category_an_empty_partition_and_an_empty_cluster(client, Model, messy):
     messy.loc[295:, "c"] = "only in the last partition"
     messy.loc[:39, "x"] = np.nan
@@ -54,18 +55,21 @@ def test_a_lone_category_an_empty_partition_and_an_empty_cluster(client, Model, 
 
 
 @pytest.mark.parametrize("sample_rows", [100, 1000])
+@pytest.mark.slow
 def test_one_seed_gives_the_same_restarts_and_refinement(client, Mixed, messy, monkeypatch, sample_rows):
     monkeypatch.setattr(search, "SAMPLE_ROWS", sample_rows)
     assert_same(*(Mixed(3, n_init=4, random_state=0).fit(table) for table in (split(messy, 120), messy)))
 
 
 @pytest.mark.parametrize("sample_rows", [10_000, 20_000])
+@pytest.mark.slow
 def test_one_seed_gives_the_same_default_fit_of_a_large_table(client, Mixed, monkeypatch, sample_rows):
     monkeypatch.setattr(search, "SAMPLE_ROWS", sample_rows)
     table = load_dataset("adult").features[:12_000]
     assert_same(*(Mixed(4, random_state=0).fit(rows) for rows in (split(table, 5000), table)))
 
 
+@pytest.mark.slow
 def test_parquet_files_whose_categories_differ(client, tmp_path):
     table = load_dataset("bank").features.sort_values("job", ignore_index=True)
     for start in range(0, len(table), 1600):
@@ -76,6 +80,7 @@ def test_parquet_files_whose_categories_differ(client, tmp_path):
     np.testing.assert_array_equal(model.fit_predict(dd.read_parquet(tmp_path)).compute(), local)
 
 
+@pytest.mark.slow
 def test_predict_is_lazy_and_goes_by_name(client, messy):
     model = KMeans(3, random_state=0).fit(messy)
     labels = model.predict(split(messy.set_axis(range(1000, 1300))[messy.columns[::-1]], 10, 10))
@@ -84,6 +89,7 @@ def test_predict_is_lazy_and_goes_by_name(client, messy):
         model.predict(split(messy.drop(columns="x")))
 
 
+@pytest.mark.slow
 def test_bad_input(client, M):
     with pytest.raises(ValueError, match="no rows"):
         KMeans(2).fit(split(M[:0]))
@@ -95,6 +101,7 @@ def test_bad_input(client, M):
         KMeans(2).fit(split(M), sample_weight=[1, 1, 1, 1])
 
 
+@pytest.mark.slow
 def test_a_worker_dies_in_the_middle_of_a_fit(client, tmp_path):
     table = load_dataset("bank").features
     pieces = [table[start : start + 600] for start in range(0, len(table), 600)]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from clusterlib import KMeans, KModes, KPrototypes, load_dataset
@@ -37,3 +38,16 @@ def test_never_worse_than_the_plain_fit_or_caos_start(Model, name, k):
         if Model is KPrototypes and name in ("credit", "bank"):
             again = Model(k, init=model.cluster_centers_, refine=False).fit(table)
             np.testing.assert_array_equal(again.labels_, model.labels_)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("Model", [KMeans, KModes, KPrototypes])
+def test_the_steps_on_a_tiny_table_are_those_of_the_plain_fit(Model, weighted):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(4, size=(80, 5))).astype({0: "category", 1: "category"})
+    weights = rng.uniform(0.1, 3, len(table)) if weighted else None
+    for k in range(2, 8):
+        refined = Model(k, random_state=k).fit(table, sample_weight=weights)
+        plain = Model(k, refine=False, random_state=k).fit(table, sample_weight=weights)
+        pd.testing.assert_frame_equal(refined.runs_, plain.runs_)
+        np.testing.assert_array_equal(refined.predict(table), refined.labels_)
