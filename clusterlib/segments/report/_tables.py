@@ -18,7 +18,6 @@ from .._validate import segments_in_words
 SIDE_BY_SIDE = 4  # segments in one table; more fit neither a phone nor a printed page
 STRONG_DIFFERENCE = 1.5  # standard deviations, at which a cell has its full colour
 SHOWN_LEVELS = 3  # of a category in the profile, or one for every two segments
-FEW_ANSWERS = 20  # fewer, from under half of a segment, are too weak a ground for a colour
 UNEVEN = 0.4  # deviation over mean; a number that varies less, such as an age, is no amount to share out
 LARGE_PART = 0.25  # of a segment, that is worth a mention when it goes another way
 
@@ -90,11 +89,13 @@ def _medians(profile: ColumnProfile) -> Row:
     cells = []
     for segment, shade in enumerate(_shades(differences)):
         n_known, n_rows = profile.n_known[segment], profile.n_rows[segment]
-        is_thin = n_known < n_rows / 2
-        is_hidden = np.isnan(figures[segment])
-        count = f"{n_known:,} of {n_rows:,} rows" if is_thin or (is_hidden and n_known < n_rows) else ""
-        is_plain = is_hidden or (is_thin and n_known < FEW_ANSWERS)
-        cells.append(Cell(_absent(n_known) if is_hidden else shown[segment], count, 0 if is_plain else shade))
+        count = f"{n_known:,} of {n_rows:,} rows" if n_known < n_rows else ""
+        if np.isnan(figures[segment]):
+            cells.append(Cell(_absent(n_known), count))
+        elif n_known < n_rows / 2:  # it does not speak for the segment
+            cells.append(Cell(shown[segment], count))
+        else:
+            cells.append(Cell(shown[segment], difference=shade))
     return Row(str(field.name), "mean" if use_means else "median", cells, overall)
 
 
