@@ -321,10 +321,10 @@ class TextColumn:
         self.kind = "text"
 
     def _named_levels(self) -> np.ndarray:
-        """Such as 4+ or 5-9, where a few whole numbers repeat."""
+        """Such as 4+ or 5-9, where a few small counts repeat."""
         values = self.values
         is_named = self._strays & values.matches(r".*\d.*")
-        if values.counts.max() > 1 and not values.matches(r".*\d[.,]\d.*").any():
+        if values.counts.max() > 1 and matches(self.digits, r"\d|10|\D*").all():
             is_named |= are_bounds(values.texts)
         return is_named & (np.count_nonzero(~is_named & ~self._strays) <= FEW_LEVELS)
 

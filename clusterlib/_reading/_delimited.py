@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO
 
@@ -28,7 +28,7 @@ BLOCK_LINES = 500  # Arrow holds a block in a tenth of the memory that Python's 
 
 _ROWS = pa.large_list(pa.large_string())
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"')  # a cell in quotation marks
 _OTHER_ENCODINGS = (
     Remedy("encoding", "cp1252", "For Excel's CSV on Windows"),
     Remedy("encoding", "utf-16", "For its Unicode text"),
@@ -95,20 +95,26 @@ def _too_long(path: Path, what: str) -> InputError:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The only mark that stands in many lines; of several, the one that clevercsv finds most consistent."""
+    """The mark that stands in the longest run of lines; of several, the one that clevercsv prefers."""
     sample = "".join(line for line in lines if line.strip())
-    unquoted = _QUOTED.sub("", sample).splitlines()
-    marks = [
-        mark for mark in SEPARATORS if sum(mark in line for line in unquoted) > SPLIT_SHARE * len(unquoted)
-    ]
+    unquoted = _QUOTED.sub("x", sample)
+    runs = {mark: _longest_run(unquoted, mark) for mark in SEPARATORS}
+    marks = [mark for mark in SEPARATORS if runs[mark] == max(runs.values())]
+    if sum(marks[0] in line for line in unquoted.splitlines()) <= SPLIT_SHARE * len(unquoted.splitlines()):
+        return ","
     # A mark that a space always follows is punctuation, if another is not.
-    marks = [mark for mark in marks if re.search(rf"[{mark}]\S", "\n".join(unquoted))] or marks
-    if len(marks) < 2:
-        return marks[0] if marks else ","
+    marks = [mark for mark in marks if re.search(rf"[{mark}]\S", unquoted)] or marks
+    if len(marks) == 1:
+        return marks[0]
     from clevercsv import Detector
 
     dialect = Detector().detect(sample[:SAMPLE_LENGTH], delimiters=marks)
     return dialect.delimiter if dialect and dialect.delimiter else marks[0]
+
+
+def _longest_run(text: str, mark: str) -> int:
+    runs = groupby(mark in line for line in text.splitlines())
+    return max((len(list(run)) for has_mark, run in runs if has_mark), default=0)
 
 
 def _look_like_rows(lines: list[str], separator: str, width: int) -> bool:

@@ -136,7 +136,7 @@ def _describes_columns(texts: np.ndarray) -> bool:
     if len(answers) < 2 or len(names) < 2 or match(labels, VALUE).any():
         return False
     [labels] = labels
-    is_word = (labels != "") & ~match(labels, NO_VALUE) | match(labels, "--+")
+    is_word = (labels != "") & ~match(labels, NO_VALUE) | match(labels, "-+")
     if not is_word.any() or (is_word & (answers == labels).any(axis=0)).any():
         return False
     heads_numbers = is_word & numeric_columns(answers)
@@ -152,7 +152,7 @@ def _describes_columns(texts: np.ndarray) -> bool:
     is_sign = heads_numbers | (is_word & is_question)
     if heads_numbers.any() and is_spelt_out[is_word].all() or is_numbered.any():
         is_sign |= is_spelt_out
-    return len(set(labels[is_sign])) >= 2
+    return len(set(labels[is_sign]) - {"-"}) >= 2
 
 
 def _qualtrics_rows(texts: np.ndarray) -> int:

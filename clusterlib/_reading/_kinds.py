@@ -96,13 +96,17 @@ def _has_leading_zeros(name: Hashable, values: Distinct) -> bool:
     is_padded = values.matches(r"0\d+(?:[.,]\d*)?")
     if not is_padded.any() or names_code(name):
         return bool(is_padded.any())
-    lengths = pc.unique(pc.utf8_length(values.texts)).to_pylist()
-    has_one_length = len(lengths) == 1 and lengths[0] >= SHORTEST_CODE
     if values.matches(r"-?\d+[.,]\d\d").all():
         return False
+    lengths = pc.utf8_length(values.texts).to_numpy()
+    has_one_length = lengths.min() == lengths.max()
+    if has_one_length and lengths[0] >= SHORTEST_CODE or lengths[is_padded].max() > SHORTEST_CODE + 1:
+        return True
+    # Codes are padded to one length, so that none is shorter than those with the zero.
+    has_shorter = lengths[~is_padded].min(initial=SHORTEST_CODE) < lengths[is_padded].min() < SHORTEST_CODE
     n_cells = values.counts.sum()
-    is_a_slip = n_cells >= SHORT_COLUMN and values.counts[is_padded].sum() <= max(RARE_SHARE * n_cells, 1)
-    return (has_one_length and values.matches(r"\d+").all()) or not is_a_slip
+    most_slips = max((0.5 if has_shorter else RARE_SHARE) * n_cells, 1) if n_cells >= SHORT_COLUMN else 0
+    return bool(values.counts[is_padded].sum() > most_slips)
 
 
 def _note_if_rare(name: Hashable, values: Distinct) -> Note | None:

@@ -27,10 +27,10 @@ _TOTAL = (
 _LABEL = rf"(?is)(?:.*[^\pL])?{_TOTAL}(?:[^\pL].*)?|.*(?:[合小总][計计]|итого).*"
 _STATISTIC = r"(?i:min|max|minimum|maximum|median|std|stdev|sd|n)\W*"
 _REMARK = (
-    r"(?is)[#*(©`-].*|.*:(?: .*)?|.*\w(?:ed|de) (?:by|on|at|from) .*|.*\d (?:rows?|records?)\b.*"
-    r"|(?:source|notes?|page \d+|end of|confidential|copyright|exported|generated|printed)\b.*"
+    r"(?s)[#*(©`-].*|.*:(?: .*)?|.*\w(?:ed|de) (?:by|on|at|from) .*|.*\d (?:rows?|records?)\b.*"
+    r"|(?i:source|notes?|page|end|confidential|copyright|exported|generated|printed)(?: [^\p{Lu}].*)?"
 )
-_NAME = r"\p{Lu}\S*(?:(?: \pL{1,3})* [\p{Lu}&]\S*)+"  # Ann Lee, or Society of the Friends
+_NAME = r"\p{Lu}\S*(?:(?: \pL{1,3})* [\p{Lu}&]\S*)*"  # Ann Lee, or Society of the Friends
 
 
 class _Total(NamedTuple):
@@ -164,7 +164,7 @@ class _Rows:
         """How many numbers of the rows above this row sums up; None if it is no summary of them."""
         if not len(above):
             return None
-        # A clear sum outweighs the other cells of a well-marked row, which may be ratios.
+        # A clear sum outweighs other cells, which may be ratios: all of a well-marked row's, or else one.
         is_lenient = self.labels[row] or (self.has_gap[row] and row >= self.last_full)
         fits = []
         n_terms = [0]
@@ -175,7 +175,7 @@ class _Rows:
             n_terms += sums[:1]
             if readable:
                 fits.append(bool(sums) or any(_is_mean_or_count(*pair) for pair in readable))
-            if not all(fits) and not is_lenient:
+            if fits.count(False) > 1 and not is_lenient:
                 return None
         is_summary = (fits and all(fits)) or max(n_terms) >= FEWEST_TERMS
         return max(n_terms) if is_summary and (self.labels[row] or max(n_terms)) else None

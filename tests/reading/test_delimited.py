@@ -84,6 +84,7 @@ def test_bad_options(read, option):
         ('id,"a\tb",n/1,"a\tb",5/2,"a\tb",6', ["id", "a b", "n"]),
         ("id,tags a|b,n/1,a|b,5/2,a|b,6", ["id", "tags a|b", "n"]),
         ("Name, first;Town, land/Lee, A;Rom, I/Wu, B;Oslo, N", ["Name, first", "Town, land"]),
+        ("a;b/x|y|z;1/x|y|z;2", ["a", "b"]),
         ("name;price, EUR/a;2,5/b;3,5", ["name", "price, EUR"]),
     ],
 )

@@ -117,6 +117,7 @@ def test_stored_numbers_beside_text_keep_their_value():
         ["120", "340", "560", "050"],
         ["1200", "3400", "5600", "0950"],
         ["0012.50"],
+        ["5", "7", "08", "09", "12", "15"],
     ],
 )
 def test_a_padded_amount_is_a_number(texts):
@@ -160,6 +161,10 @@ def test_an_abbreviated_amount_is_multiplied(text, value):
 def test_a_bound_is_the_number_in_it(text, value):
     values, (note,) = typed(*INCOMES, *[text] * 30)
     assert values[-1] == value and "bounds" in note
+
+
+def test_a_bound_among_few_amounts_is_no_level():
+    assert typed("10", "250", "1000+", "1000+")[0] == [10, 250, 1000, 1000]
 
 
 def test_a_column_may_be_abbreviated_throughout():

@@ -65,6 +65,7 @@ def test_a_named_header_row_keeps_every_row_below_it(read):
         "Client,Age,,",
         "Number of the client,n/a,Sex of the holder,Card that is held",
         ",years,,",
+        ",-,,",
     ],
 )
 def test_a_row_of_descriptions_may_have_gaps(read, descriptions):

@@ -61,6 +61,17 @@ def test_rows_that_add_up_are_left_out(read, text, marks):
     pd.testing.assert_frame_equal(table, SALES)
 
 
+def test_a_subtotal_may_hold_a_ratio(read):
+    group = "North,Ann,10,1%\nNorth,Bo,20,2%\nNorth,Cy,70,3%\nNorth,,100,2.6%\n"
+    with pytest.warns(UserWarning, match="3 rows"):
+        assert len(read("region,customer,spend,margin\n" + group * 3)) == 9
+
+
+def test_a_name_below_an_empty_line_is_refused(read):
+    with pytest.raises(ValueError, match="may be a row"):
+        read(TEXT + "\nCentral,,,\n")
+
+
 def test_subtotals_of_subtotals(read):
     text = by_region(("{} Total", "sum")).replace("East,", summary(SALES[:15], "Old Total") + "East,")
     with pytest.warns(UserWarning, match="7 rows"):
@@ -80,6 +91,8 @@ def test_subtotals_in_a_workbook_and_the_option_that_keeps_them(saved, tmp_path)
         "Average,Bo Li,300,4\nAverage,Cy Do,200,2\n",
         "Total,Bo Li,300,4\n",
         "West,Total Fitness Ltd,300,4\n",
+        "Source Digital Ltd,,,\n",
+        "Mohamed At Tayeb,,,\n",
         "Count,Bo Li,300,4\n",
         *[
             "Bo Li,,,\n",
