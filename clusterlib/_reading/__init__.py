@@ -1,7 +1,8 @@
 """Saved files to typed tables, one way and once: a file gives a grid, the grid cells, and the cells values.
 
-`_delimited`, `_workbooks` and `_parquet` read a format. `_layout` finds the table in a grid. `_parse` reads
-each column's text by a rule.
+`_read` is the way in. `_file` opens a file, through `_delimited`, `_workbooks` or `_parquet`. `_layout` finds
+the table in its grid, below the `_header` and without the `_totals`. `_parse` reads each `_column`: `_kinds`
+guesses what it holds, `_numbers` and `_dates` know the spellings, and `_conventions` chooses between two.
 """
 
 from ._file import Cells, read_cells

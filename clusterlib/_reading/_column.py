@@ -15,7 +15,7 @@ from ._dates import LAST_YEAR, SERIAL, SHORT_DATE, SHORT_TIME, SHORT_YEAR, read_
 from ._kinds import FALSE, SHORT_COLUMN, TRUE, Clues, guess_kind
 from ._missing import are_codes, without_codes
 from ._numbers import are_bounds, multipliers, read_numbers, symbols, without_words
-from ._text import PLACEHOLDER, Distinct, matches, subset
+from ._text import PLACEHOLDER, Distinct, either, matches, subset
 
 Rule = dict[str, Any]
 
@@ -45,9 +45,8 @@ class TextColumn:
         self.name = name
         self.clues = clues
         self.given = conventions.parse_format(name, clues.formats.get(name, ""))
-        self.rule = dict(rule)
+        self.rule = rule | self.given
         self.is_saved = "kind" in rule
-        self.is_free = not self.is_saved and not insist  # to stay text
         self.notes: list[Note] = []
         self.refusal: InputError | None = None  # which waits, since the column may yet stay text
         cells = Distinct.of(column)
@@ -57,7 +56,7 @@ class TextColumn:
 
         self.kind = rule.get("kind") or self._guess(insist)
         self.readings = self._read()
-        if self.is_free and self.kind not in ("text", "boolean"):
+        if not self.is_saved and not insist and self.kind not in ("text", "boolean"):
             self._stay_text_if_doubtful()
         self.rule["kind"] = self.kind
         self.option, self.choices = _OPTIONS.get(self.kind, ("", ()))
@@ -108,9 +107,8 @@ class TextColumn:
         """The whole column as an array. A value that only one reading fits is read by that one."""
         if self.kind == "text":
             return self._finish_text()
-        uses_second = self.option and self.rule[self.option] == self.choices[1]
-        preferred, other = self.readings[::-1] if uses_second else self.readings
-        values = np.where(np.isnan(preferred), other, preferred)
+        uses_second = bool(self.option) and self.rule[self.option] == self.choices[1]
+        values = either(self.readings, prefer_second=uses_second)
         self._report_strays()
         if self.kind == "number":
             values = self._in_one_unit(values)
@@ -153,8 +151,6 @@ class TextColumn:
 
     def _must_settle(self, key: str, which: np.ndarray) -> bool:
         """Whether these cells read two ways, and neither a format nor the saved rule says which."""
-        if key in self.given:
-            self.rule[key] = self.given[key]
         return bool(which.any()) and "version" in self.rule and self.rule.get(key) is None
 
     def _adopt(self, key: str, found: Any, which: np.ndarray, doubt: str, *formats: str) -> None:
@@ -171,7 +167,7 @@ class TextColumn:
 
     def _read_numbers(self) -> list[np.ndarray]:
         values = self.values
-        readings = np.array([read_numbers(values.texts, mark) for mark in ".,"])
+        readings = read_numbers(values.texts)
         is_worded = np.isnan(readings).all(axis=0)
         if is_worded.any() and "version" in self.rule:
             factors = multipliers(values.texts)
@@ -181,9 +177,8 @@ class TextColumn:
             if self.rule.get("multipliers") is False:
                 factors[factors > 1] = np.nan
             self.digits = without_words(values.texts)
-            for reading, mark in zip(readings, ".,", strict=True):
-                numbers = read_numbers(subset(self.digits, is_worded), mark) * factors[is_worded]
-                reading[is_worded] = [float(f"{number:.15g}") for number in numbers]  # 1.1k is just 1100
+            numbers = read_numbers(subset(self.digits, is_worded)) * factors[is_worded]
+            readings[:, is_worded] = np.char.mod("%.15g", numbers).astype(float)  # so that 1.1k is just 1100
             is_bound = are_bounds(values.texts) & ~np.isnan(readings).all(axis=0)
             if is_bound.any():
                 text = "holds bounds or estimates, and each was read as the number in it."
@@ -193,7 +188,6 @@ class TextColumn:
     def _read_dates(self) -> list[np.ndarray]:
         values = self.values
         is_short = values.matches(SHORT_DATE)
-        self._must_settle("yearfirst", is_short)
         if is_short.any() and "version" in self.rule and "yearfirst" not in self.given:
             saved = False if self.clues.dayfirst is not None else None
             found = conventions.is_year_first(values, self.rule.get("yearfirst", saved))

@@ -87,7 +87,7 @@ def decimal_mark(
 def has_multipliers(values: Distinct) -> bool | None:
     """Whether the letter of 1.2M is a factor. It is none in the house number 12B, or in 1500m."""
     factors = multipliers(values.texts)
-    numbers = np.fmax(*(abs(read_numbers(without_words(values.texts), mark)) for mark in ".,"))
+    numbers = np.fmax(*abs(read_numbers(without_words(values.texts))))
     is_plain = (factors == 1) & ~np.isnan(numbers)
     is_lettered = (factors > 1) & ~np.isnan(numbers)
     lettered = subset(values.texts, is_lettered)

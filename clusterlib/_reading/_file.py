@@ -147,14 +147,15 @@ def read_cells(
     is_all_labelled = own_separator and grid.filled[:, -1].all()  # a total that was added has no segment
     if footer_rows is None and (is_all_labelled or earlier.get("footer_rows") == 0):
         footer_rows = 0
-    elif footer_rows is None and "footer_rows" in earlier:
-        text = f"The model's own table ended in {earlier['footer_rows']:,} rows that were left out."
-        notes.append(Note(text, remedies=(Remedy("footer_rows", earlier["footer_rows"], "To do the same"),)))
     # Only a row that looks like a footer is ever dropped, since this file may end otherwise.
     drop_if_unsure = "footer_rows" in earlier if like else None
     layout = find_table(
         grid, header_row, footer_rows, delimited=form == "delimited", drop_if_unsure=drop_if_unsure
     )
+    has_footer = any(remedy.option == "footer_rows" for note in layout.notes for remedy in note.remedies)
+    if footer_rows is None and "footer_rows" in earlier and not has_footer:
+        text = f"The model's own table ended in {earlier['footer_rows']:,} rows that were left out."
+        notes.append(Note(text, remedies=(Remedy("footer_rows", earlier["footer_rows"], "To do the same"),)))
     return Cells(
         layout.table,
         layout.header,

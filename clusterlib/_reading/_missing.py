@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from .._table.schema import by_column
 from ._dates import read_dates, read_durations
 from ._numbers import read_numbers
-from ._text import as_arrow, cell_text, clean
+from ._text import as_arrow, cell_text, clean, either
 
 
 def codes_by_column(missing: Any, names: Sequence[Hashable]) -> dict[Hashable, list[str]]:
@@ -65,11 +65,8 @@ def _as_texts(codes: Any) -> list[str]:
 def code_values(codes: list[str], dtype_kind: str, decimal: str | None = None) -> np.ndarray:
     """The codes as dates ("M"), durations ("m") or numbers; missing where one is no such thing."""
     texts = as_arrow(codes)
-    if dtype_kind == "M":
-        day_first, month_first = read_dates(texts)
-        return np.where(np.isnat(day_first), month_first, day_first)
     if dtype_kind == "m":
         return read_durations(texts)
-    marks = ",." if decimal == "," else ".,"
-    preferred, other = (read_numbers(texts, mark) for mark in marks)
-    return np.where(np.isnan(preferred), other, preferred)
+    return either(
+        read_dates(texts) if dtype_kind == "M" else read_numbers(texts), prefer_second=decimal == ","
+    )

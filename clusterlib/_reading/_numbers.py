@@ -50,8 +50,12 @@ def are_numbers(texts: pa.Array) -> np.ndarray:
     return found
 
 
-def read_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
-    """Each text's value under this decimal mark, or NaN. As in a spreadsheet, 12% is 0.12."""
+def read_numbers(texts: pa.Array) -> np.ndarray:
+    """Each text's value or NaN, with a decimal point and with a comma. As in a spreadsheet, 12% is 0.12."""
+    return np.array([_read(texts, "."), _read(texts, ",")])
+
+
+def _read(texts: pa.Array, decimal: str) -> np.ndarray:
     values = np.full(len(texts), np.nan)
     is_plain = matches(texts, rf"-?\d+(?:[{decimal}]\d+)?")
     values[is_plain] = _to_floats(subset(texts, is_plain))

@@ -43,6 +43,12 @@ def subset(texts: pa.Array, which: np.ndarray) -> pa.Array:
     return texts.filter(pa.array(which, pa.bool_()))
 
 
+def either(readings: Any, *, prefer_second: bool) -> np.ndarray:
+    """Of two readings of some texts, the preferred one; the other where only that fits."""
+    preferred, other = readings[::-1] if prefer_second else readings
+    return np.where(np.isnan(preferred), other, preferred)
+
+
 def as_arrow(texts: Any) -> pa.Array:
     """One array of text, with nulls where values are missing."""
     array = pa.array(texts, pa.large_string(), from_pandas=True)

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from ._grid import HEAD_ROWS, VALUE, Grid, match, numeric_columns
@@ -138,7 +139,7 @@ class _Rows:
     def _numbers(self, position: int) -> np.ndarray:
         """A column under both decimal marks, of shape (2, rows)."""
         cells = Distinct.of(self.body.cells.iloc[:, position])
-        return np.array([np.append(read_numbers(cells.texts, mark), np.nan)[cells.codes] for mark in ".,"])
+        return pd.api.extensions.take(read_numbers(cells.texts), cells.codes, axis=1, allow_fill=True)
 
     def _adding_up(self, is_candidate: np.ndarray) -> list[_Total]:
         totals = []
@@ -169,8 +170,8 @@ class _Rows:
         fits = []
         n_terms = [0]
         for position in np.flatnonzero(self.is_numeric & self.body.filled[row]):
-            for_each_mark = [(each[row], each[above]) for each in self.numbers(position)]
-            readable = [(value, terms[~np.isnan(terms)]) for value, terms in for_each_mark if value == value]
+            readings = [numbers for numbers in self.numbers(position) if not np.isnan(numbers[row])]
+            readable = [(numbers[row], numbers[above][~np.isnan(numbers[above])]) for numbers in readings]
             sums = [np.count_nonzero(terms) for value, terms in readable if _is_sum(value, terms)]
             n_terms += sums[:1]
             if readable:
