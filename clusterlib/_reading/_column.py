@@ -169,7 +169,7 @@ class TextColumn:
         values = self.values
         readings = read_numbers(values.texts)
         is_worded = np.isnan(readings).all(axis=0)
-        if is_worded.any() and "version" in self.rule:
+        if is_worded.any() and ("version" in self.rule or "multipliers" in self.given):
             factors = multipliers(values.texts)
             if self._must_settle("multipliers", factors > 1):
                 found = True if self.is_saved else conventions.has_multipliers(values)
@@ -189,8 +189,9 @@ class TextColumn:
         values = self.values
         is_short = values.matches(SHORT_DATE)
         if is_short.any() and "version" in self.rule and "yearfirst" not in self.given:
-            saved = False if self.clues.dayfirst is not None else None
-            found = conventions.is_year_first(values, self.rule.get("yearfirst", saved))
+            found = conventions.is_year_first(values, self.rule.get("yearfirst"))
+            if found is None and self.clues.dayfirst is not None:
+                found = False
             self._adopt("yearfirst", found, is_short, "a year first or last", "ymd", "dmy", "mdy")
         yearfirst = self.rule.get("yearfirst", False)
         readings = np.array(read_dates(values.texts, yearfirst=yearfirst))

@@ -135,6 +135,12 @@ def test_the_year_may_stand_first_or_last(spelling, first, last):
     assert typed(*days.strftime(spelling))[0] == days.tolist()
 
 
+def test_dayfirst_leaves_a_column_that_shows_the_year_first(read):
+    days = pd.date_range("2024-01-01", "2024-03-31")
+    table = read(file_of(",", sold=days.strftime("%y-%m-%d"), paid="01/02/2024"), dayfirst=True)
+    assert table["sold"].tolist() == days.tolist()
+
+
 def test_a_few_dates_that_may_start_with_the_year_are_refused(read):
     ymd, dmy, _ = ways_out(read, file_of(",", x=["24-01-15", "24-03-02", "23-11-20"]))
     assert (ymd["x"][0], dmy["x"][0]) == (pd.Timestamp(2024, 1, 15), pd.Timestamp(2015, 1, 24))
