@@ -25,6 +25,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:column .* holds floats")
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.filterwarnings("ignore:column .* like an identifier")
+@pytest.mark.filterwarnings("ignore:no value of column")
 def test_scikit_learns_checks(Model, checks_that_do_not_apply):
     expected = {"check_sample_weight_equivalence_on_dense_data": "random starts differ"}
     if Model is KModes:
@@ -172,6 +174,7 @@ def test_bad_tables(Model, M, change, weights, message):
         Model(2).fit(change(M), sample_weight=weights)
 
 
+@pytest.mark.filterwarnings("ignore:column .* like an identifier")
 def test_limits_on_clusters():
     ids = pd.DataFrame({"id": np.arange(20_000).astype(str)})
     with pytest.raises(ValueError, match="limit of 10,000"):

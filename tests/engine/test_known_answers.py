@@ -220,6 +220,7 @@ def test_weights_over_twelve_orders_of_magnitude():
 
 
 @pytest.mark.filterwarnings("ignore:a run still had rows")
+@pytest.mark.filterwarnings("ignore:column .* like an identifier")
 def test_an_id_column_does_not_fill_the_memory(Mixed):
     table = load_dataset("adult").features
     table = table.assign(id=[f"c{row}" for row in range(len(table))])
