@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -63,7 +64,8 @@ def robustness(
     ValueError: n_runs must be ...
     """
     gammas = check_gammas(gammas)
-    protocol = {"n_runs": check_count("n_runs", n_runs), "gammas": gammas, "random_state": random_state}
+    check_count("n_runs", n_runs)
+    protocol: dict[str, Any] = {"n_runs": n_runs, "gammas": gammas, "random_state": random_state}
     clock = {**protocol, "gammas": timed_gammas(gammas), "textbook_runs": textbook_runs, "repeats": repeats}
     study, time = (cached(run_study, cache), cached(time_study, cache)) if cache else (run_study, time_study)
     datasets = {name: _at_most(max_rows, load_dataset(name, source)) for name in DATASETS}
@@ -126,7 +128,7 @@ def _pooled(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.assign(cost=runs["cost"] / gamma, gamma=runs["gamma"] / gamma)
 
 
-def _retimed(results: Results, data: Dataset, program: str, clock: dict) -> Results:
+def _retimed(results: Results, data: Dataset, program: str, clock: dict[str, Any]) -> Results:
     """The checks judge the code that is called "textbook", so the other program takes that name."""
     if data.name not in LARGE:
         return results

@@ -48,7 +48,7 @@ def robustness(table: pd.DataFrame, *, note: str = "") -> Figure:
     """
     n_readings = len(table.drop_duplicates(["choice", "reading"]))
     figure = plt.figure(figsize=(13.5, 3.8 + 0.36 * n_readings))
-    for band, claims in zip(figure.subfigures(len(BANDS), 1).flat, BANDS, strict=True):
+    for band, claims in zip(figure.subfigures(len(BANDS), 1, squeeze=False).flat, BANDS, strict=True):
         _band(band, table[table["claim"].isin(claims)])
     marks = [Line2D([], [], ls="", label=outcome, **mark) for outcome, mark in MARKS.items()]
     handles = [Patch(label="the paper's range", **CLAIMED), *marks]
