@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from types import FrameType
 from typing import Any, Literal, Protocol
@@ -215,12 +216,18 @@ class Method:
     def _known_mistake(self, results: list[Any], failed: int) -> str | None:
         """Of the mistakes that give this wrong result, the one that explains most of the others too."""
         explained = {}
-        for remark, mistaken in self.mistakes.items():
-            theirs = [attempt(mistaken, case) for case in self.cases]
+        for remark, theirs in self._mistaken_results.items():
             matches = [agree(*pair, BY_CODE) for pair in zip(results, theirs, strict=True)]
             if matches[failed]:
                 explained[remark] = sum(matches)
         return max(explained, key=explained.__getitem__, default=None)
+
+    @cached_property
+    def _mistaken_results(self) -> dict[str, list[Any]]:
+        return {
+            remark: [attempt(mistaken, case) for case in self.cases]
+            for remark, mistaken in self.mistakes.items()
+        }
 
     def _given(self, case: tuple[Any, ...]) -> str:
         names = inspect.signature(self.library).parameters

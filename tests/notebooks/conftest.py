@@ -16,10 +16,9 @@ NOT_THE_TEXT = {"exercise", "solution", "skip-execution"}
 
 @pytest.fixture(scope="session")
 def lessons():
-    """The cells of each lesson and of the lab, by the file's name."""
-    return {
-        path.name: nbformat.read(path, as_version=4).cells for path in sorted(FOLDER.glob("0[1-9]_*.ipynb"))
-    }
+    """The cells of each notebook that has exercises, by the file's name. The eight lessons come first."""
+    paths = sorted([*FOLDER.glob("0[1-9]_*.ipynb"), *FOLDER.glob("21_*.ipynb")])
+    return {path.name: nbformat.read(path, as_version=4).cells for path in paths}
 
 
 @pytest.fixture(params=range(8), ids=lambda position: f"lesson {position + 1}")

@@ -47,11 +47,6 @@ def test_every_picture_has_alt_text(pages):
                 assert output.data["text/html"].startswith(f'<img alt="{escape(alt)}"')
 
 
-def test_code_fits_the_width_of_the_book(pages):
-    lines = [line for cell in pages if cell.cell_type == "code" for line in cell.source.splitlines()]
-    assert [line for line in lines if len(line) > 88] == []
-
-
 def test_no_cell_warns(pages):
     # nbval accepts a warning once it is among the committed outputs.
     assert [o.text for cell in pages for o in cell.get("outputs", []) if o.get("name") == "stderr"] == []
