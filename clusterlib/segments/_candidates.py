@@ -38,7 +38,36 @@ class Candidate:
         return self.params.k
 
 
-class CandidateFitter:
+def fit_candidates(
+    sample: Sample, weights: Weights, ks: list[int], n_far: int, seed: int, progress: Callable[[str], object]
+) -> list[Candidate]:
+    """For each k, segments from the sources that go together, and from those that split by themselves.
+
+    The far groups are `n_far` of the k segments, and a candidate has the others.
+    """
+    fitter = _Fitter(sample, weights, seed)
+    n_rows = sample.coded.n_rows
+    # EM would undo equal weights. And without structure, it would let the segments melt into one.
+    n_steps = 1 if "equal" in weights.by_basis else EM_STEPS
+    found = []
+    for k in [k for k in ks if n_far < k <= max(ks[0], n_rows // 2)]:
+        progress(f"trying {k} segments")
+        own: list[Candidate] = []
+        for basis, start_weights in weights.by_basis.items():
+            params = MixtureParams(k - n_far, start_weights, weights.likelihood_weights, n_steps)
+            candidate = fitter.fit(basis, params)
+            # Slices of a few columns are no rival to segments from all, unless they follow the valleys.
+            if candidate and (candidate.separated or not own):
+                own.append(candidate)
+        found += own
+    if not found:
+        fewer = (Remedy("n_clusters", ks[0] - 1, "For fewer"),) if ks[0] > 2 else ()
+        text = f"the columns in use cannot tell {ks[0]} segments apart among {n_rows:,} rows; bring in more."
+        raise InputError(text, remedies=fewer)
+    return found
+
+
+class _Fitter:
     """Fits and scores candidates on one sample, whose columns are the sources."""
 
     def __init__(self, sample: Sample, weights: Weights, seed: int) -> None:
@@ -52,33 +81,6 @@ class CandidateFitter:
         rng = np.random.default_rng(seed)
         jittered = [jitter_ties(coded.values[j], rng) for j in self.smooth]
         self.numbers = np.reshape(jittered, (len(self.smooth), coded.n_rows)).T
-
-    def fit_candidates(self, ks: list[int], n_far: int, progress: Callable[[str], object]) -> list[Candidate]:
-        """For each k, segments from the sources that go together, and from those that split by themselves.
-
-        The far groups are `n_far` of the k segments, and the candidates are the others.
-        """
-        n_rows = self.sample.coded.n_rows
-        # EM would undo equal weights. And without structure, it would let the segments melt into one.
-        n_steps = 1 if "equal" in self.weights.by_basis else EM_STEPS
-        found = []
-        for k in [k for k in ks if n_far < k <= max(ks[0], n_rows // 2)]:
-            progress(f"trying {k} segments")
-            own: list[Candidate] = []
-            for basis, weights in self.weights.by_basis.items():
-                params = MixtureParams(k - n_far, weights, self.weights.likelihood_weights, n_steps)
-                candidate = self.fit(basis, params)
-                # Slices of a few columns are no rival to segments from all, unless they follow the valleys.
-                if candidate and (candidate.separated or not own):
-                    own.append(candidate)
-            found += own
-        if not found:
-            fewer = (Remedy("n_clusters", ks[0] - 1, "For fewer"),) if ks[0] > 2 else ()
-            text = (
-                f"the columns in use cannot tell {ks[0]} segments apart among {n_rows:,} rows; bring in more."
-            )
-            raise InputError(text, remedies=fewer)
-        return found
 
     def fit(self, basis: str, params: MixtureParams) -> Candidate | None:
         """None if the rows cannot fill that many segments."""

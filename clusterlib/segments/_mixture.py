@@ -21,7 +21,6 @@ class MixtureParams:
     start_weights: np.ndarray  # of the columns, in k-means; EM then learns each column's worth
     likelihood_weights: np.ndarray  # multiply each column's term in EM
     n_steps: int
-    refine: bool = False
 
 
 def fit_mixture(coded: Coded, row_weights: np.ndarray, params: MixtureParams, seed: int) -> CostModel:
@@ -33,7 +32,7 @@ def fit_mixture(coded: Coded, row_weights: np.ndarray, params: MixtureParams, se
     data = em.MixtureData(coded.values[numbers], codes, n_levels, row_weights)
 
     rows = k_means_rows(data, params.start_weights[numbers], params.start_weights[categories])
-    labels = best_labels(rows, params.k, np.random.default_rng(seed), refine=params.refine)
+    labels = best_labels(rows, params.k, np.random.default_rng(seed), refine=False)
     priors = em.Priors(
         number_weights=params.likelihood_weights[numbers],
         category_weights=params.likelihood_weights[categories],

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._notes import InputError, Remedy
 from .._table import check_count, check_number, make_rng
-from ._candidates import CandidateFitter
+from ._candidates import fit_candidates
 from ._drift import Baseline
 from ._encode import encode
 from ._explain import explain
@@ -94,10 +94,9 @@ def segment(
     sample = sample_of(sources, sample)
     weights = weigh_sources(sources, sample, plan, seed)
 
-    fitter = CandidateFitter(sample, weights, seed)
-    candidates = fitter.fit_candidates(ks, len(far_groups), progress)
+    fits = fit_candidates(sample, weights, ks, len(far_groups), seed, progress)
     progress("labelling every row")
-    selection = select_k(fitter, candidates, table, sources, far_groups, min_share)
+    selection = select_k(fits, sample, table, sources, far_groups, weights.show_structure, min_share)
 
     progress("checking borders and stability")
     verdict = validate(selection, sample, seed)

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.numbering import largest_first
 from .._describe import show_share
 from .._notes import InputError, Remedy
-from ._candidates import Candidate, CandidateFitter
+from ._candidates import Candidate
 from ._cost_model import CostModel
 from ._encode import Labelled, Table
 from ._far_groups import FarGroup, ordinary_weights, with_far_groups
@@ -42,21 +42,20 @@ class Selection:
 
 
 def select_k(
-    fitter: CandidateFitter,
     tried: list[Candidate],
+    sample: Sample,
     table: Table,
     sources: list[Source],
     far_groups: list[FarGroup],
+    shows_structure: bool,
     min_share: float | None,
 ) -> Selection:
-    has_structure = fitter.weights.show_structure or any(own.separated for own in tried)
+    has_structure = shows_structure or any(own.separated for own in tried)
     least_share = DEFAULT_SHARE if min_share is None else min_share
     # Beside a far group, the other rows may be one segment. They are if they have no structure.
     rivals = [own for own in tried if (own.k > 1) == has_structure] or tried
     allowed = [own for own in rivals if own.smallest_share >= least_share]
-    ranked, by_valleys = _rank(allowed or rivals, first_basis=next(iter(fitter.weights.by_basis)))
-    if not by_valleys:
-        ranked[0] = _refined(fitter, ranked[0], least_share)
+    ranked, by_valleys = _rank(allowed or rivals)
     chosen, cost_model, rows = _label_rows(table, ranked, sources, far_groups, min_share)
 
     weights = np.zeros(len(table.clustered))
@@ -77,28 +76,24 @@ def select_k(
         far_groups=far_groups,
         weights=weights,
         candidates=_candidates(by_k, cost_model.n_segments, by_valleys, least_share, far_shares),
-        splits=_splits(by_k, cost_model, rows.labels, fitter.sample, far_shares),
+        splits=_splits(by_k, cost_model, rows.labels, sample, far_shares),
         has_structure=has_structure or bool(far_groups),
         by_valleys=by_valleys,
         least_share=least_share,
     )
 
 
-def _rank(candidates: list[Candidate], first_basis: str) -> tuple[list[Candidate], bool]:
+def _rank(candidates: list[Candidate]) -> tuple[list[Candidate], bool]:
     """The candidates, best first, and whether valleys decided.
 
     The class score cuts correlated numbers ever finer. So segments with valleys between them win, unless the
     best by class score is better even when correlation earns it nothing.
     """
-    by_class = sorted(candidates, key=lambda own: (own.basis != first_basis, -own.class_score))
-    # Where sources agree on groups, a column with humps that they do not share is no rival.
-    agreed = [own for own in candidates if own.basis == "associations"]
-    are_groups = any(own.valley_score > 0 and own.class_score > 0 for own in agreed)
-    if are_groups:
-        least_support = SUPPORT * by_class[0].class_score
-        candidates = [
-            own for own in candidates if own.basis == first_basis or own.class_score > least_support
-        ]
+    by_class = sorted(candidates, key=lambda own: (own.basis == "valleys", -own.class_score))
+    # Where several sources agree on groups, the humps of a column are no rival unless the others share them.
+    if any(own.basis == "associations" and min(own.valley_score, own.class_score) > 0 for own in candidates):
+        least = SUPPORT * by_class[0].class_score
+        candidates = [own for own in candidates if own.basis != "valleys" or own.class_score > least]
     by_valleys = sorted(candidates, key=lambda own: -own.valley_score)
     clearest = next((own for own in by_valleys if own.separated), None)
     if clearest is None or clearest.valley_score < by_class[0].valley_score:
@@ -106,14 +101,6 @@ def _rank(candidates: list[Candidate], first_basis: str) -> tuple[list[Candidate
     # If all the related columns find as many groups, they also place a row that lacks the valley's.
     best = next(own for own in by_class if own.separated and own.k == clearest.k)
     return sorted(by_valleys, key=lambda own: own is not best), True
-
-
-def _refined(fitter: CandidateFitter, candidate: Candidate, least_share: float) -> Candidate:
-    """The candidate again from a refined k-means start, if that does better."""
-    rival = fitter.fit(candidate.basis, replace(candidate.params, refine=True))
-    if rival is None or rival.class_score <= candidate.class_score + ROUNDING:
-        return candidate
-    return rival if rival.smallest_share >= min(least_share, candidate.smallest_share) else candidate
 
 
 def _label_rows(
