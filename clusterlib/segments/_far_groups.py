@@ -17,7 +17,7 @@ from ._scales import with_limits
 FEWEST_MEMBERS = 10  # fewer rows are outliers; a power law's tail leaves such a gap once in 500 times
 LARGEST_SHARE = 0.1  # of the rows; the search finds a larger group by itself
 GAP = 2  # its nearest member lies this many times as far out as any other row
-STANDS_OUT = 1  # in a column, as a multiple of the range between the first and the last decile
+STANDS_OUT = 1  # the robust score, in a column, from which that column counts
 EDGE = 0.1  # the share of its members that may lie short of a column's new limit
 
 
@@ -28,33 +28,38 @@ class FarGroup:
 
 
 def find_far_groups(table: Table, plan: Plan, most: int, min_share: float | None) -> list[FarGroup]:
-    """At most so many groups, from the farthest inwards. They are measured in the table's own units."""
-    is_counted = table.weights > 0
-    scores = {}
-    for j in plan.usable:
-        field = table.clustered[j]
-        if not field.has_levels:
-            numbers = np.where(is_counted, field.numbers(table.table[field.name]), np.nan)
-            low, median, high = np.nanquantile(numbers, [LARGEST_SHARE, 0.5, 1 - LARGEST_SHARE])
-            if high > low:
-                scores[j] = np.nan_to_num((numbers - median) / (high - low)).astype(np.float32)
-    if not scores or is_counted.sum() * LARGEST_SHARE < FEWEST_MEMBERS:
+    """At most so many groups, from the farthest inwards."""
+    most_members = int(np.count_nonzero(table.weights) * LARGEST_SHARE)
+    columns = [j for j in plan.usable if not table.clustered[j].has_levels]
+    if not columns or most_members < FEWEST_MEMBERS:
         return []
+    fields = [table.clustered[j] for j in columns]
+    plain = [np.where(table.weights > 0, own.numbers(table.table[own.name]), np.nan) for own in fields]
+    transformed = [own.transformed(numbers) for own, numbers in zip(fields, plain, strict=True)]
 
-    columns = np.array(list(scores))
-    points = np.array(list(scores.values()), float)
     groups: list[FarGroup] = []
-    while len(groups) < most:
-        members, direction = _farthest_group(points, int(is_counted.sum() * LARGEST_SHARE))
-        if not len(members):
-            break
-        own = np.flatnonzero(direction)
-        is_code = np.ptp(points[own][:, members], axis=1).max() == 0  # such as 999 for unknown
-        is_allowed = table.weights[members].sum() >= (min_share or 0) * table.weights.sum()
-        if is_allowed and not is_code:
-            groups.append(FarGroup(members, {int(columns[i]): np.sign(direction[i]) for i in own}))
-        points[:, members] = 0
+    is_taken = np.zeros(len(table.weights), bool)
+    # A heavy tail can bridge a gap in the table's own units, and a log can close one.
+    for numbers in (plain, transformed) if any(own.transform for own in fields) else (plain,):
+        points = np.array([_robust_scores(values) for values in numbers])
+        while len(groups) < most:
+            points[:, is_taken] = 0
+            members, direction = _farthest_group(points, most_members)
+            if not len(members):
+                break
+            is_taken[members] = True
+            own = np.flatnonzero(direction)
+            held = np.concatenate([plain[i][members] for i in own])
+            is_code = np.nanmin(held) == np.nanmax(held)  # such as 999 for unknown
+            if not is_code and table.weights[members].sum() >= (min_share or 0) * table.weights.sum():
+                groups.append(FarGroup(members, {columns[i]: np.sign(direction[i]) for i in own}))
     return groups
+
+
+def _robust_scores(values: np.ndarray) -> np.ndarray:
+    """From the median, in ranges between the first and the last decile. A missing value is at 0."""
+    low, median, high = np.nanquantile(values, [LARGEST_SHARE, 0.5, 1 - LARGEST_SHARE])
+    return np.nan_to_num((values - median) / (high - low or np.inf))
 
 
 def _farthest_group(points: np.ndarray, most_members: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,9 +1,12 @@
 """Whether answers come from groups of rows, or from one continuum.
 
 Few possible answers heap the rows on a few patterns, with empty ground between them even in a continuum. So
-two models compete by BIC. In the latent-class model, each row is of one class. In Bock's (1972) nominal
-response model, each row has a normal trait t, and gives an answer with odds of exp(slope * t + intercept).
-That needs no order of the answers, and so it works in whatever words they were given.
+two models compete. In the latent-class model, each row is of one class. In Bock's (1972) nominal response
+model, each row has a normal trait t, and gives an answer with odds of exp(slope * t + intercept). That needs
+no order of the answers, and so it works in whatever words they were given.
+
+Hannan and Quinn's criterion decides. BIC would take plain classes in a short table for a continuum, and AIC
+leaves little margin where the questions are near-identical.
 """
 
 import numpy as np
@@ -14,7 +17,7 @@ from scipy.stats import norm
 from .._core import em
 
 TRAITS = norm.ppf((np.arange(31) + 0.5) / 31)  # equally likely values, that stand for the normal curve
-MAX_ITER = 60
+MAX_ITER = 150
 PRIOR_ROWS = 0.5
 
 
@@ -39,7 +42,7 @@ def fit_one_trait(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> 
     n = weights.sum()
     n_free = (n_levels - 1).sum()
     extra_parameters = (k * n_free + k - 1) - 2 * n_free
-    lead = n * (by_classes.log_likelihood + fitted.fun) - extra_parameters * np.log(n) / 2
+    lead = n * (by_classes.log_likelihood + fitted.fun) - extra_parameters * np.log(np.log(max(n, 3)))
     return None if lead > 0 else _posterior(fitted.x, data)[0] @ TRAITS
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import segment
+from clusterlib.segments import _validate
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +38,9 @@ def export():
 @pytest.fixture(scope="session")
 def segmented(export):
     return segment(export[0], describe=["churned"])
+
+
+@pytest.fixture
+def few_resamples(monkeypatch):
+    """For tests of the search, which would otherwise spend half their time on the bootstrap."""
+    monkeypatch.setattr(_validate, "RESAMPLES", 2)

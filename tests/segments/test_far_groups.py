@@ -7,6 +7,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from clusterlib import load_segmentation, segment
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 
 def shoppers(n, n_far, seed=0):
     """Two large groups, and in the first rows a small one that spends far more."""
@@ -53,6 +55,14 @@ def test_two_far_groups_beside_noise_and_a_typo():
     table.loc[20:49, "y"] -= 30
     table.loc[50, "z"] = 1e6
     assert segment(table, n_clusters=(2, 5)).sizes.tolist() == [3950, 30, 20]
+
+
+def test_a_heavy_tail_does_not_hide_it():
+    rng = np.random.default_rng(4)
+    is_firm = np.arange(8000) < 40
+    spend = rng.lognormal(np.where(is_firm, 8.5, 4), 0.8)
+    table = pd.DataFrame({"spend": spend, "orders": rng.poisson(np.where(is_firm, 60, 6))})
+    assert segment(table, n_clusters=(2, 4)).labels.tolist() == is_firm.tolist()
 
 
 def test_min_share_forbids_it():

@@ -9,6 +9,8 @@ import pytest
 
 from clusterlib import read_table, segment
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 N = 240
 GROUPS = np.arange(N) % 2
 FIRST = ["Mina", "Olaf", "Priya", "Tomás"]

@@ -98,6 +98,16 @@ def test_format_2_still_opens(tmp_path):
     assert_whole(load_segmentation(tmp_path / "again.json"), model)
 
 
+def test_format_3_still_opens():
+    """The sample has dummies, a far group, an unnamed level, bands, and reading rules that format 2 lacks."""
+    sample = SAMPLE.with_name("model_format_3.json")
+    rows = pd.read_csv(sample.with_suffix(".csv"), dtype=str)
+    model = load_segmentation(sample)
+    assert model.predict(rows).tolist() == rows["segment"].astype(int).tolist() == model.labels.tolist()
+    assert model.drift(rows)["psi"].max() < 1e-9
+    assert model.prepare(rows)["spend"].max() > 1e6
+
+
 def test_a_model_whose_letters_were_taken_apart_matches_both_forms(tmp_path):
     """Some versions of pyarrow did that to the levels that format 1 saved."""
     document = json.loads(SAMPLE.read_text(encoding="utf-8"))

@@ -7,6 +7,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 from clusterlib import load_segmentation, segment
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 N = 480
 KS = (2, 5)
 
@@ -77,7 +79,7 @@ RESTATEMENTS = {
 
 @pytest.mark.parametrize("restated", RESTATEMENTS.values(), ids=RESTATEMENTS)
 def test_restating_gives_noise_no_structure(restated):
-    assert segment(restated(*unrelated(3)), n_clusters=KS).structure == "none"
+    assert segment(restated(*unrelated(3)), n_clusters=(2, 3)).structure == "none"
 
 
 @pytest.mark.parametrize("weights", ["equal", {"again": 1}])

@@ -8,6 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from clusterlib import load_segmentation, segment
 from clusterlib.segments._answers import order_answers
 
+pytestmark = pytest.mark.usefixtures("few_resamples")
+
 SCALES = [
     "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree",
     "Strongly Disagree|Somewhat Disagree|Neutral|Somewhat Agree|Strongly Agree",
