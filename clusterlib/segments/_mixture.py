@@ -1,4 +1,4 @@
-"""The segments themselves: k-means, then a few steps of the EM algorithm behind `LatentClass`."""
+"""One candidate's segments: k-means, then a few steps of the EM algorithm behind `LatentClass`."""
 
 from dataclasses import dataclass, replace
 

@@ -8,7 +8,6 @@ from sklearn.metrics import adjusted_rand_score
 from clusterlib import segment
 from clusterlib._table import Column
 from clusterlib.segments._column_plan import plan_column
-from clusterlib.segments._drift import surprise
 
 RNG = np.random.default_rng(0)
 N = 400
@@ -113,8 +112,9 @@ def test_rare_categories_are_pooled():
     cities = [f"city {i}" for i in range(40) for _ in range(50 - i)]
     field = choice("city", cities).fields[0]
     assert (len(field.levels), len(field.rare)) == (30, 10)
-    assert surprise(field, pd.Series(["city 39"]), None) is None
-    assert "'Atlantis'" in surprise(field, pd.Series(["Atlantis"]), None).text
+    result = segment(pd.DataFrame({"city": cities}), n_clusters=2)
+    assert result.check(pd.DataFrame({"city": ["city 39"]})) == []
+    assert "'Atlantis'" in result.check(pd.DataFrame({"city": ["Atlantis"]}))[0]
 
 
 @pytest.mark.parametrize("name", ["store_id", "RegionKey"])

@@ -6,7 +6,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from clusterlib import make_mixed, segment
-from clusterlib.segments._validate import _thinnest, stability, verdict
+from clusterlib.segments._borders import _thinnest
+from clusterlib.segments._validate import stability, verdict
 
 AGREEMENT = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
 COLOURS = np.array(["red", "blue", "green", "pink", "grey"])  # in an order that segment cannot know
