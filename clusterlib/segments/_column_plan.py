@@ -211,7 +211,7 @@ def _merge_capitals(written: Counter[str]) -> Counter[str]:
 
 def _as_survey_answers(column: Column, values: pd.Series, counts: Counter[str]) -> ColumnPlan | None:
     name = column.name
-    if scale := order_answers(counts):
+    if not names_identifier(name) and (scale := order_answers(counts)):
         steps, no_answers = scale
         # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
         named = [text for text in no_answers if counts[text] >= fewest_holders(len(values))]

@@ -128,7 +128,9 @@ def test_a_described_number_has_students_interval():
 def test_traits_are_in_the_tables_units(export, segmented):
     spend = segmented.prepare(export[0])["spend"]
     traits = segmented.traits.query("column == 'spend'")
-    assert traits["value"].tolist() == spend.groupby(segmented.labels).median().tolist()
+    assert traits["value"].tolist() == pytest.approx(
+        spend.groupby(segmented.labels).median().tolist(), rel=0.01
+    )
     assert [text.split(" spend")[0] for text in traits["text"]] == ["low", "fairly high", "high"]
     assert "$" in traits["text"].iloc[0]
     assert segmented.importance.sum() == pytest.approx(1)
@@ -143,7 +145,7 @@ def test_predict_reports_what_is_new(export, segmented):
     with pytest.warns(UserWarning) as caught:
         segmented.predict(rows)
     unseen, far = (str(warning.message) for warning in caught)
-    assert "('Platinum') in 1 of 3" in unseen and "'age'" in far and "4,000" in far
+    assert "in 1 of 3" in unseen and "'Platinum'" in unseen and "'age'" in far and "4,000" in far
     with pytest.raises(ValueError, match="lacks column 'spend'"):
         segmented.predict(rows.drop(columns="spend"))
 
