@@ -9,7 +9,7 @@ from scipy.special import chdtrc, pdtrc, rel_entr
 
 from .._describe import show_score, show_share
 from .._notes import Note
-from .._table.disclosure import fewest_holders, shareable
+from .._table.disclosure import FEWEST_HOLDERS, fewest_holders, shareable
 from ._cost_model import CostModel
 from ._encode import Labelled
 from ._fields import OTHER, Field, spellings
@@ -182,7 +182,7 @@ def _unseen_levels(field: Field, values: pd.Series, baseline: Baseline | None) -
     rare = set(map(field.key, field.rare))
     is_new = (field.positions(texts) == len(field.levels)) & [field.key(text) not in rare for text in texts]
     n_new = int(is_new[rows].sum())
-    if not n_new or (baseline and field.is_category and _is_a_rare_tail(n_new, len(values), field, baseline)):
+    if not n_new or (baseline and _is_a_rare_tail(n_new, len(values), field, baseline)):
         return "", []
     seen = "unseen or very rare" if OTHER in field.rare else "unseen"
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
@@ -192,9 +192,14 @@ def _unseen_levels(field: Field, values: pd.Series, baseline: Baseline | None) -
 
 def _is_a_rare_tail(n_new: int, n_rows: int, field: Field, baseline: Baseline) -> bool:
     """After Good and Turing: new levels turn up about as often as the rarest ones did."""
-    *of_levels, n_pooled, _ = baseline.counts.tolist()
+    *of_levels, n_pooled, n_missing = baseline.counts.tolist()
     rare = field.rare or ()
-    n_rare = sum(count for count in of_levels if count <= RARE) + (n_pooled if OTHER in rare else len(rare))
+    if field.is_category:
+        n_rare = sum(count for count in of_levels if count <= RARE) + (
+            n_pooled if OTHER in rare else len(rare)
+        )
+    else:  # what has no place on a scale is among its missing values
+        n_rare = min(n_missing, FEWEST_HOLDERS) if OTHER in rare else 0
     expected = n_rows * (n_rare + 1) / baseline.counts.sum()
     is_a_sample = n_rows >= min(SMALLEST_SAMPLE, baseline.counts.sum())
     return bool(n_rare and is_a_sample and pdtrc(n_new - 1, expected) > TAIL_ALPHA)

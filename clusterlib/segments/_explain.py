@@ -16,7 +16,7 @@ from ._associations import divergence
 from ._cost_model import CostModel
 from ._encode import Labelled
 from ._profiles import ColumnProfile, describe_outcomes
-from ._sample import Sample, draw_sample
+from ._sample import draw_sample
 from ._traits import Trait, Traits
 from ._wording import Words, in_words, short_labels
 
@@ -41,15 +41,30 @@ class Explanation:
 
 
 def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
-    k = cost_model.n_segments
-    # In an order that owes nothing to the table's, so that neither do the ties between columns.
-    columns = rows.coded.column_order([str(field.name) for field in rows.clustered])
-    fields = [rows.clustered[j] for j in columns]
-    coded = rows.coded.columns(columns)
-    sample = draw_sample(coded, rows.weights, seed=0, strata=rows.labels)
-    comparison = Traits(fields, sample, rows.labels[sample.rows], k)
+    sample = draw_sample(rows.coded, rows.weights, seed=0, strata=rows.labels)
+    comparison = Traits(rows.clustered, sample, rows.labels[sample.rows], cost_model.n_segments)
+    names, traits = _names_and_traits(rows, comparison, comparison.neighbours(cost_model))
+    importance = _importance(comparison)
+    # In an order that owes nothing to the table's, so that the rules do not either.
+    counted = rows.coded.row_order(rows.weights)
+    counted = counted[rows.weights[counted] > 0]
+    leading = rows.table.columns.get_indexer(importance.index[importance > 0][:RULE_COLUMNS])
+    return Explanation(
+        names=names,
+        traits=traits,
+        importance=importance,
+        described=describe_outcomes(rows, comparison.k),
+        profile=_profile(rows, counted),
+        rules=rules(rows.table.iloc[counted, leading], rows.labels[counted]),
+    )
+
+
+def _names_and_traits(
+    rows: Labelled, comparison: Traits, neighbours: list[int]
+) -> tuple[pd.Series, pd.DataFrame]:
+    fields = rows.clustered
     labels = short_labels(fields)
-    profile_of = cache(lambda j: ColumnProfile(fields[j], rows, k))
+    profile_of = cache(lambda j: ColumnProfile(fields[j], rows, comparison.k))
 
     @cache
     def words(trait: Trait, segment: int, neighbour: int | None = None) -> Words:
@@ -57,44 +72,18 @@ def explain(rows: Labelled, cost_model: CostModel) -> Explanation:
 
     lines = []
     phrases = []
-    neighbours = comparison.neighbours(cost_model.on_columns(np.argsort(columns)))
     for segment, neighbour in enumerate(neighbours):
         chosen, contrast = comparison.choose(segment, neighbour)
         for trait in chosen:
             # Of two segments, the whole table already shows what the other is like.
-            shows_neighbour = trait == contrast and k > 2
+            shows_neighbour = trait == contrast and comparison.k > 2
             own = words(trait, segment, neighbour if shows_neighbour else None)
             lines.append((segment, fields[trait.field].name, own.level, own.value, own.overall, own.text))
         phrases.append(_name_parts(comparison, segment, chosen, words))
     _tell_apart(phrases, comparison, words)
-    names = _distinct([", ".join(parts.values()) for parts in phrases])
-
-    importance = _importance(comparison, sample)
-    counted = coded.row_order(rows.weights)
-    counted = counted[rows.weights[counted] > 0]
-    table = rows.table.iloc[counted]
-    weights = None if rows.row_weights is None else rows.row_weights[counted]
-    leading = table.columns.get_indexer(importance.index[importance > 0][:RULE_COLUMNS])
-    return Explanation(
-        names=pd.Series(names, name="name").rename_axis("segment"),
-        traits=pd.DataFrame(lines, columns=TRAIT_COLUMNS, dtype=object).astype({"segment": int, "text": str}),
-        importance=importance,
-        described=describe_outcomes(rows, k),
-        profile=_profile(table, rows.labels[counted], _types(rows), weights),
-        rules=rules(table.iloc[:, leading], rows.labels[counted]),
-    )
-
-
-def _profile(
-    table: pd.DataFrame, labels: np.ndarray, types: dict, weights: np.ndarray | None
-) -> pd.DataFrame:
-    """`profile`, less the figures that would give a few rows' values away."""
-    figures = profile(table, labels, types=types, sample_weight=weights)
-    # To a nominal column, missing is a level like any other.
-    is_counted = table.notna().to_numpy() | (figures["type"].to_numpy()[: table.shape[1]] == "nominal")
-    is_hidden = pd.DataFrame(is_counted).groupby(labels).sum().to_numpy().ravel() < fewest_holders(len(table))
-    figures.loc[is_hidden, ["centre", "spread", "share", "overall_share", "difference"]] = np.nan
-    return figures
+    names = pd.Series(_distinct([", ".join(parts.values()) for parts in phrases]), name="name")
+    traits = pd.DataFrame(lines, columns=TRAIT_COLUMNS, dtype=object).astype({"segment": int, "text": str})
+    return names.rename_axis("segment"), traits
 
 
 def _name_parts(comparison: Traits, segment: int, chosen: list[Trait], words: Wording) -> dict[int, str]:
@@ -122,27 +111,6 @@ def _tell_apart(phrases: list[dict[int, str]], comparison: Traits, words: Wordin
             phrases[segment][field] = own.exact if are_alike else own.short
 
 
-def _types(rows: Labelled) -> dict:
-    """The declared types that reading a table does not keep. A ratio's centre is its geometric mean."""
-    fields = [*rows.clustered, *rows.described]
-    ratios = [field for field in fields if field.column.kind == "ratio" and not field.column.clock]
-    return {field.name: "ratio" for field in ratios if not (rows.table[field.name] < 0).any()}
-
-
-def _importance(comparison: Traits, sample: Sample) -> pd.Series:
-    information = np.array(
-        [
-            0.0 if field.is_copy else divergence(bins, comparison.labels, comparison.k, sample.weights).sum()
-            for field, bins in zip(comparison.fields, comparison.bins, strict=True)
-        ]
-    )
-    if not information.any():
-        information += 1
-    names = pd.Index([field.name for field in comparison.fields], name="column", tupleize_cols=False)
-    shares = pd.Series(information / information.sum(), names, name="importance")
-    return shares.sort_values(ascending=False, kind="stable")
-
-
 def _distinct(names: list[str]) -> list[str]:
     """A letter tells apart whatever no figure does."""
     uses = Counter(names)
@@ -150,3 +118,39 @@ def _distinct(names: list[str]) -> list[str]:
         name if name and uses[name] == 1 else ", ".join(filter(None, [name, f"group {letter}"]))
         for name, letter in zip(names, ascii_letters.swapcase(), strict=False)
     ]
+
+
+def _importance(comparison: Traits) -> pd.Series:
+    """Each column's part of the mutual information that the columns have with the segments."""
+    fields = comparison.fields
+    information = np.zeros(len(fields))
+    for j, field in enumerate(fields):
+        if not field.is_copy:
+            by_segment = divergence(
+                comparison.bins[j], comparison.labels, comparison.k, comparison.sample.weights
+            )
+            information[j] = by_segment.sum()
+    if not information.any():
+        information += 1
+    names = pd.Index([field.name for field in fields], name="column", tupleize_cols=False)
+    shares = pd.Series(information / information.sum(), names, name="importance")
+    # Rounded, so that equal columns go by name on every processor.
+    return shares.iloc[np.lexsort([[str(name) for name in names], -shares.round(10)])]
+
+
+def _profile(rows: Labelled, counted: np.ndarray) -> pd.DataFrame:
+    """`profile` of some rows, less the figures that would give a few rows' values away."""
+    table = rows.table.iloc[counted]
+    labels = rows.labels[counted]
+    weights = None if rows.row_weights is None else rows.row_weights[counted]
+    # The table does not show which columns were declared ratios, whose centre is the geometric mean.
+    columns = [field.column for field in [*rows.clustered, *rows.described]]
+    ratios = [column.name for column in columns if column.kind == "ratio" and not column.clock]
+    types = {name: "ratio" for name in ratios if not (table[name] < 0).any()}
+    figures = profile(table, labels, types=types, sample_weight=weights)
+
+    # To a category, missing is a level like any other.
+    has_value = pd.DataFrame(table.notna().to_numpy() | [not column.is_numeric for column in columns])
+    is_hidden = has_value.groupby(labels).sum().to_numpy().ravel() < fewest_holders(len(table))
+    figures.loc[is_hidden, ["centre", "spread", "share", "overall_share", "difference"]] = np.nan
+    return figures

@@ -83,7 +83,7 @@ class Traits:
             if not is_rarer:
                 deviances[trait] = round(2 * rel_entr(own, expected).sum(), 6)
         # Of traits that say the same, the shortest is the plainest.
-        return dict(sorted(deviances.items(), key=lambda item: (-item[1], self._length(item[0]))))
+        return dict(sorted(deviances.items(), key=lambda item: (-item[1], self._brevity(item[0]))))
 
     def _count_all(self) -> Iterator[tuple[Trait, np.ndarray]]:
         """For each trait, the weight of each segment's rows in each bin, or with and without the level."""
@@ -126,7 +126,8 @@ class Traits:
         both = np.array([self._holds(one, segment), self._holds(other, segment)])
         return bool(both.std(axis=1).all() and np.corrcoef(both)[0, 1] > SAME_ROWS)
 
-    def _length(self, trait: Trait) -> int:
+    def _brevity(self, trait: Trait) -> tuple[int, str]:
+        """Its length, and then its name, so that no tie depends on the order of the columns."""
         field = self.fields[trait.field]
-        is_level = trait.level is not None and trait.level != MISSING_LEVEL
-        return len(str(field.name)) + (len(field.levels[trait.level or 0]) if is_level else 0)
+        level = "" if trait.level is None or trait.level == MISSING_LEVEL else field.levels[trait.level]
+        return len(f"{field.name}{level}"), str(field.name)

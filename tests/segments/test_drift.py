@@ -104,3 +104,13 @@ def test_the_fitted_table_is_no_news_and_one_absurd_row_is(model):
     assert model.check(table) == []
     [sentence] = model.check(month(1, 1).assign(income=9_000_000))
     assert "'income' has values far outside" in sentence and "9,000,000" in sentence
+
+
+def test_a_rare_answer_off_the_scale_is_no_news_in_the_fitted_table():
+    table = pd.DataFrame(
+        {"shops": ["Never", "Rarely", "Sometimes", "Often", "Always"] * 40 + ["Don't know"] * 3}
+    )
+    table["spend"] = np.arange(203) % 5
+    result = segment(table, n_clusters=2, feature_weights="equal")
+    assert result.columns.loc["shops", "type"] == "ordinal"
+    assert result.check(table) == []
