@@ -5,7 +5,7 @@ READY := .venv/ready
 # A file stays in one process, since a notebook's cells depend on each other.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: reproduce beyond test test-all lab book lint refresh bench bench-all lock
+.PHONY: reproduce beyond test test-all lab book slides lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
@@ -30,6 +30,10 @@ lab: $(READY)
 book: $(READY)
 	rm -rf build/book build/doctrees
 	$(BIN)/sphinx-build --quiet --fail-on-warning --keep-going --conf-dir book --doctree-dir build/doctrees . build/book
+
+# For teachers, into build/. docs/teaching.md explains each.
+slides: $(READY)
+	$(BIN)/python -m teaching.slides
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""What only a teacher needs. It is no part of the package: see docs/teaching.md."""
