@@ -59,7 +59,7 @@ class TextColumn:
         if not self.is_saved and not insist and self.kind not in ("text", "boolean"):
             self._stay_text_if_doubtful()
         self.rule["kind"] = self.kind
-        self.option, self.choices = _OPTIONS.get(self.kind, ("", ()))
+        self.option, self.choices = _OPTIONS.get(self.kind, ("", (None, None)))
         self.saved = rule.get(self.option)
         self.shown = (self._proven() or self._customary()) if self.option else []
 

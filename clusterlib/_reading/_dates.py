@@ -87,7 +87,7 @@ def _day(text: str, yearfirst: bool, last_year: int) -> tuple[np.datetime64, np.
 
     text = _FILLER.sub("", text[: _LONGEST_DAY + 1]).strip(" ,.")
     numbers = re.findall(r"\d+", text)
-    date = _NO_DATE
+    date: np.datetime64 = _NO_DATE
     if found := _YEAR_FIRST.fullmatch(text):
         date = _date(*map(int, filter(None, found.groups())))
     elif yearfirst and re.fullmatch(SHORT_DATE, text) and not _VERSION.fullmatch(text):

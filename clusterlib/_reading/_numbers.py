@@ -71,7 +71,7 @@ def multipliers(texts: pa.Array) -> np.ndarray:
     """1,000 for 950k, a million for 1.2M, and 1 for a number without such a letter or word."""
     factors = np.ones(len(texts))
     for factor, words in _MULTIPLIERS.items():
-        factors[matches(texts, rf"(?i).*\d ?(?:{words})(?:[^\pL].*)?")] = factor
+        factors[matches(texts, rf"(?i).*\d ?(?:{words})(?:[^a-z\d].*)?")] = factor
     return factors
 
 
@@ -82,9 +82,11 @@ def are_bounds(texts: pa.Array) -> np.ndarray:
 
 def without_words(texts: pa.Array) -> pa.Array:
     """The numbers without their multipliers and their signs of a bound: $1.2 for $1.2M+."""
+    if matches(texts, r"[-\d.,]*").all():  # saves much in a table of thousands of columns
+        return texts
     words = "|".join(_MULTIPLIERS.values())
     texts = pc.replace_substring_regex(texts, _BOUND, "")
-    return pc.replace_substring_regex(texts, rf"(?i)(\d) ?(?:{words})\.?($|[^\pL\d])", r"\1\2")
+    return pc.replace_substring_regex(texts, rf"(?i)(\d) ?(?:{words})\.?($|[^a-z\d])", r"\1\2")
 
 
 def symbols(texts: pa.Array) -> list[str]:

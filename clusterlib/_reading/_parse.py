@@ -64,7 +64,7 @@ def parse(
     for name, column in frame.items():
         if rules is not None and name not in rules:
             continue
-        rule = dict((rules or {}).get(name) or {"version": RULE_VERSION})
+        rule: Rule = dict((rules or {}).get(name) or {"version": RULE_VERSION})
         if name in codes:
             rule["codes"] = list(dict.fromkeys([*rule.get("codes", []), *codes[name]]))
         stored = stored_kind(column)

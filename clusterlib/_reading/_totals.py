@@ -16,6 +16,7 @@ from ._text import Distinct
 LONGEST_FOOTER = 10  # rows; more than this that look like remarks are what the table is like
 LABEL_COLUMNS = 3  # a total's label is sought in so many columns from the left, and so many of text
 MOST_FAILURES = 50  # rows in succession that do not add up; after them, their mark is an ordinary value
+TOP_ROWS = 2000  # read first, since most marks fail within them
 FEWEST_TERMS = 3  # with fewer, a marked row may be their sum by chance
 MANY_TERMS = 10  # a sum of so many needs no mark of its own
 NEARLY_ALL = 0.8
@@ -80,7 +81,7 @@ class _Rows:
         self.body = body
         self.is_numeric = numeric_columns(body[:HEAD_ROWS].texts())
         is_usually_filled = body.filled[:HEAD_ROWS].mean(axis=0) > 0.5
-        self.has_gap = ~body.filled[:, is_usually_filled].all(axis=1)
+        self.has_gap: np.ndarray = ~np.asarray(body.filled[:, is_usually_filled].all(axis=1))
         self.is_sparse = 2 * body.filled.sum(axis=1) <= is_usually_filled.sum()
         self.last_full = len(body) - 1 - int(np.argmin(self.is_sparse[::-1]))
         self.labels = self._labels()
@@ -136,9 +137,9 @@ class _Rows:
             labels[is_label] = self.body[is_label].texts([position])[:, 0]
         return labels
 
-    def _numbers(self, position: int) -> np.ndarray:
-        """A column under both decimal marks, of shape (2, rows)."""
-        cells = Distinct.of(self.body.cells.iloc[:, position])
+    def _numbers(self, position: int, n_rows: int) -> np.ndarray:
+        """The top of a column under both decimal marks, of shape (2, rows)."""
+        cells = Distinct.of(self.body.cells.iloc[:n_rows, position])
         return pd.api.extensions.take(read_numbers(cells.texts), cells.codes, axis=1, allow_fill=True)
 
     def _adding_up(self, is_candidate: np.ndarray) -> list[_Total]:
@@ -165,18 +166,19 @@ class _Rows:
         """How many numbers of the rows above this row sums up; None if it is no summary of them."""
         if not len(above):
             return None
-        # A clear sum outweighs other cells, which may be ratios: all of a well-marked row's, or else one.
+        # A clear sum outweighs cells that may be ratios: all of a well-marked row's, or one beside a gap.
         is_lenient = self.labels[row] or (self.has_gap[row] and row >= self.last_full)
+        n_rows = TOP_ROWS if row < TOP_ROWS else len(self.body)
         fits = []
         n_terms = [0]
         for position in np.flatnonzero(self.is_numeric & self.body.filled[row]):
-            readings = [numbers for numbers in self.numbers(position) if not np.isnan(numbers[row])]
+            readings = [numbers for numbers in self.numbers(position, n_rows) if not np.isnan(numbers[row])]
             readable = [(numbers[row], numbers[above][~np.isnan(numbers[above])]) for numbers in readings]
-            sums = [np.count_nonzero(terms) for value, terms in readable if _is_sum(value, terms)]
+            sums = [int(np.count_nonzero(terms)) for value, terms in readable if _is_sum(value, terms)]
             n_terms += sums[:1]
             if readable:
                 fits.append(bool(sums) or any(_is_mean_or_count(*pair) for pair in readable))
-            if fits.count(False) > 1 and not is_lenient:
+            if fits.count(False) > self.has_gap[row] and not is_lenient:
                 return None
         is_summary = (fits and all(fits)) or max(n_terms) >= FEWEST_TERMS
         return max(n_terms) if is_summary and (self.labels[row] or max(n_terms)) else None
@@ -210,7 +212,7 @@ class _Rows:
         return list(filter(is_confirmed, totals))
 
     def _exceeds_the_rest(self, row: int) -> bool:
-        columns = map(self.numbers, np.flatnonzero(self.is_numeric))
+        columns = (self.numbers(position, len(self.body)) for position in np.flatnonzero(self.is_numeric))
         return any((both[:, row] > np.fmax.reduce(both[:, :row], axis=1)).any() for both in columns)
 
 

@@ -61,6 +61,12 @@ def test_rows_that_add_up_are_left_out(read, text, marks):
     pd.testing.assert_frame_equal(table, SALES)
 
 
+def test_the_subtotals_of_a_long_table(read):
+    header, groups = by_region(("{} Total", "sum")).split("\n", 1)
+    with pytest.warns(UserWarning, match="320 rows"):
+        assert len(read(f"{header}\n{groups * 80}")) == 24 * 80
+
+
 def test_a_subtotal_may_hold_a_ratio(read):
     group = "North,Ann,10,1%\nNorth,Bo,20,2%\nNorth,Cy,70,3%\nNorth,,100,2.6%\n"
     with pytest.warns(UserWarning, match="3 rows"):
