@@ -11,7 +11,6 @@ dependencies:
   - ipykernel>=6.17.1
   - ipywidgets>=7.7.1
   - jinja2>=3.1.2
-  - jsonschema>=4.23
   - jupyter_client>=7.4.9
   - jupyterlab>=4.0
   - lazy-loader>=0.4
@@ -25,7 +24,6 @@ dependencies:
   - papermill>=2.6
   - pyarrow>=16
   - python-calamine>=0.4
-  - python-dateutil>=2.8.2
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13.2
