@@ -74,7 +74,7 @@ def drift_notes(
     rows: Labelled, cost_model: CostModel, baselines: Baselines | None, fitted_sizes: np.ndarray
 ) -> list[Note]:
     """Whatever makes the rows' segments doubtful. A cell is quoted only among a note's examples."""
-    notes = []
+    notes: list[Note] = []
     for field in rows.clustered:
         if field.source in rows.frame.columns:
             notes += _column_notes(field, rows, baselines[field.name] if baselines else None)

@@ -294,3 +294,9 @@ def test_bad_options(result):
         result.to_sql("t", dialect="sqllite")
     with pytest.raises(ValueError, match="names must be 'lower', 'upper' or None"):
         result.to_sql("t", names="title")
+
+
+@pytest.mark.parametrize("dialect", ["clickhouse", "hive", "redshift", "teradata"])
+def test_a_plain_query_parses_in_its_own_dialect(dialect):
+    [statement] = sqlglot.parse(by_level(["it's", "b"]).to_sql("sales.people", dialect=dialect), dialect)
+    assert ("sales", "people") in [(table.db, table.name) for table in statement.find_all(sqlglot.exp.Table)]

@@ -155,7 +155,8 @@ def find_dialect(name: str) -> Dialect:
     if name in list(TESTED):
         return TESTED[name]
     if name in untested:
-        return Dialect(name, layout="except" if name in _WITH_EXCEPT else "inline")
+        text = Dialect.text.replace("REPLACE", "OREPLACE") if name == "teradata" else Dialect.text
+        return Dialect(name, layout="except" if name in _WITH_EXCEPT else "inline", text=text)
     if name in known_to_sqlglot:
         raise ValueError(f"{name!r} is no SQL database; choose a dialect such as {', '.join(TESTED)}")
     raise ValueError(f"unknown dialect {name!r}; {suggest(name, [*TESTED, *untested])}")
