@@ -13,6 +13,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 from scipy.stats import norm
+from sklearn.utils.extmath import randomized_svd
 
 from .._core import em
 
@@ -35,7 +36,7 @@ def fit_one_trait(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> 
     # The start is the first axis of a correspondence analysis.
     deviations = (data.one_hot.toarray() - data.level_shares) * np.repeat(bins.T >= 0, n_levels, axis=1)
     scale = np.sqrt(data.level_shares)
-    axis = np.linalg.eigh((deviations / scale).T @ (deviations / scale))[1][:, -1]
+    axis = randomized_svd(deviations / scale, 1, random_state=0)[2][0]
     start = np.concatenate([axis / scale * np.sqrt(len(bins)), np.log(data.level_shares)])
     fitted = minimize(_loss, start, (data,), "L-BFGS-B", jac=True, options={"maxiter": MAX_ITER})
 

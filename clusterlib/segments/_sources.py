@@ -103,7 +103,7 @@ def _exclusive_sets(is_on: dict[int, np.ndarray]) -> Iterator[list[int]]:
     columns = list(is_on)
     on = np.array(list(is_on.values()), np.float32)
     together = on @ on.T
-    is_free = on.any(axis=-1)
+    is_free = np.asarray(on.any(axis=-1))
     for first in range(len(columns)):
         members = [first] if is_free[first] else []
         for other in np.flatnonzero(is_free & (together[first] == 0)).tolist() if members else []:
@@ -145,7 +145,7 @@ def _with_restated(sources: list[Source], table: Table, sample: Sample) -> list[
     is_measured = is_number & (n_values > FEW_NUMBERS)
     is_copy = _are_in_one_order(values) & np.outer(is_measured, is_measured)
 
-    order = np.lexsort([[source.columns[0] for source in sources], is_number, -n_values]).tolist()
+    order = sorted(range(len(sources)), key=lambda i: (-n_values[i], is_number[i], sources[i].columns[0]))
     originals: dict[int, int] = {}
     for place, i in enumerate(order):
         if i in originals:
