@@ -109,6 +109,7 @@ EXERCISES: dict[str, Exercise] = {
             "That is the score on all six columns. Drop sex and island.": 0.542704,
             "The year is still in your table. Start from birds.": 0.552358,
         },
+        afterwards="The gain is small. Males are larger than females, so sex is still in the measurements.",
     ),
     "always_kamila": Interpretation(
         "KAMILA won on one table, and other methods beat it on the zoo and on the ring. We also knew that "

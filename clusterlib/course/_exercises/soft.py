@@ -137,6 +137,7 @@ EXERCISES: dict[str, Exercise] = {
             "With no votes to go on, the larger cluster is still the more probable.": 0.5,
             "The confidence is the higher of the two memberships.": 0.479262,
         },
+        afterwards="With no evidence, the memberships are just the mixing weights.",
     ),
     "secret_republicans": Interpretation(
         "A membership is the probability of a cluster, and the model never saw the parties. It says only "

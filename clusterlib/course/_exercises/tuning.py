@@ -67,6 +67,7 @@ EXERCISES: dict[str, Exercise] = {
             "Give the accuracy with the year first.": (295 / 333, 237 / 333),
             "Those are adjusted Rand indices. Use metrics.matched_accuracy.": (0.552358, 0.733731),
         },
+        afterwards="With the year in the table, one cluster holds only birds of 2009.",
     ),
     "how_many_species": Interpretation(
         "Leave out sex, which divides every species, and perhaps island, which divides one. Even then the "
