@@ -5,7 +5,7 @@ READY := .venv/ready
 # A file stays in one process, since a notebook's cells depend on each other.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: reproduce beyond test test-all lab book slides lint refresh bench bench-all lock
+.PHONY: reproduce beyond test test-all lab book slides homework grades lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
@@ -34,6 +34,12 @@ book: $(READY)
 # For teachers, into build/. docs/teaching.md explains each.
 slides: $(READY)
 	$(BIN)/python -m teaching.slides
+
+homework: $(READY)
+	$(BIN)/python -m teaching.homework release
+
+grades: $(READY)
+	$(BIN)/python -m teaching.homework grade "$(SUBMITTED)"
 
 lint: $(READY)
 	$(BIN)/ruff check .
