@@ -66,13 +66,14 @@ class CostlyRows:
         np.fill_diagonal(stands_for, self.weights)  # the rows that a candidate stands for need not be near it
         spreads = np.sqrt(stands_for * (stands_for - self.weights))
         costs = self.costs
+        unit = costs.max() or 1  # a cost is a square already, and its own square could overflow
         chosen = np.empty(count, np.intp)
         gains = np.empty(count)
         for j in range(count):
             by_row = np.fmax(costs - to_candidates, 0)
             savings = np.einsum("ij,ij->i", by_row, stands_for)
             # Of hundreds of estimates the highest is often luck, so they are ranked by a lower bound.
-            errors = np.linalg.norm(by_row * spreads, axis=1)
+            errors = unit * np.linalg.norm(by_row / unit * spreads, axis=1)
             chosen[j] = np.argmax(savings - STANDARD_ERRORS * errors)
             gains[j] = savings[chosen[j]]
             costs = np.fmin(costs, to_candidates[chosen[j]])

@@ -35,7 +35,8 @@ class KPrototypes(CentreModel):
         Restarts. The one with the lowest cost is kept. "auto" is 10, but with `refine` a table of more than
         8,192 rows is then searched on a sample, and only the result settles on all the rows.
     refine : bool
-        Search on from the best restart for a lower cost. False is the plain algorithm.
+        Search on from the best restart for a lower cost, and end by trying the table's costliest rows as
+        centres. False is the plain algorithm.
     max_iter : int
         Most assignments in a run. Reaching it warns.
     random_state : int, numpy generator or None

@@ -108,7 +108,8 @@ class SampledSearch:
         )
         odds[best.medoids] = np.inf
         odds[costly] = np.inf
-        return self._draw(odds, max(size, np.count_nonzero(np.isinf(odds)) + self.k))
+        n_certain = int(np.count_nonzero(np.isinf(odds)))
+        return self._draw(odds, max(size, n_certain + self.k))
 
     def _draw(self, odds: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
         """A priority sample, in order, and each row's weight over its chance of being in it."""
