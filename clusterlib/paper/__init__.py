@@ -1,4 +1,4 @@
-"""The paper's experiment, k-means on 1-of-K columns against k-prototypes, and three studies that go past it."""
+"""The paper's experiment, k-means on 1-of-K columns against k-prototypes, and three studies past it."""
 
 from . import textbook
 from ._benchmark import benchmark, recorded_benchmark
