@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
+from scipy import sparse
 
 from .geometry import cluster_weights
 from .product import BLOCK_FEATURES, BLOCK_SCORES, FEWEST_ROWS
@@ -11,6 +12,7 @@ from .rows import Rows
 from .threads import MAX_THREADS, blocks, map_blocks, multiply
 
 SUMMED_ROWS = 2**13  # in a block; their counts are exact in float32
+DENSE_CLUSTERS = 64  # with more, a sparse membership matrix is quicker
 COUNTED_ROWS = 2**18  # of a wide category, at a time
 PROBED_ROWS = 64  # enough to find a common level
 MOVE_CELLS = 400  # moving one value of a row takes about as long as this many cells of a product
@@ -90,12 +92,16 @@ def _feature_sums(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
     p = rows.geometry.p
     n_runs = len(labels)
     clusters = np.arange(k, dtype=labels.dtype)[:, None]
-    fitting = max(BLOCK_SCORES // (n_runs * k), FEWEST_ROWS)
+    is_sparse = k > DENSE_CLUSTERS
+    fitting = max(BLOCK_SCORES // (n_runs if is_sparse else n_runs * k), FEWEST_ROWS)
     parts = blocks(rows.n, min(fitting, SUMMED_ROWS, BLOCK_FEATURES // rows.n_features))
 
     def work(share: slice) -> np.ndarray:
         sums = np.zeros((n_runs, k, rows.n_features))
         for block in parts[share]:
+            if is_sparse:
+                sums += _sparse_sums(rows, labels, k, block)
+                continue
             members = labels[:, None, block] == clusters
             flags = rows.dense(block)[p:]  # every feature after the numbers is 0 or 1
             if rows.weights is None:
@@ -113,6 +119,17 @@ def _feature_sums(rows: Rows, labels: np.ndarray, k: int) -> np.ndarray:
     # A fixed split, so that the order of the additions does not depend on the number of threads.
     shares = blocks(len(parts), ceil(len(parts) / MAX_THREADS))
     return np.sum(map_blocks(work, shares), axis=0)
+
+
+def _sparse_sums(rows: Rows, labels: np.ndarray, k: int, block: slice) -> np.ndarray:
+    """The sums of one block, in a time that does not grow with k."""
+    features = rows.dense(block).T.astype(float, order="C")
+    features[:, : rows.geometry.p] = rows.filled(block).T  # with all their digits
+    n_rows, n_runs = len(features), len(labels)
+    clusters = labels[:, block].T + k * np.arange(n_runs)
+    weights = np.ones(n_rows) if rows.weights is None else rows.weights[block]
+    entries = np.repeat(weights, n_runs), clusters.ravel(), n_runs * np.arange(n_rows + 1)
+    return (sparse.csc_array(entries, (n_runs * k, n_rows)) @ features).reshape(n_runs, k, -1)
 
 
 def _sum_by_cluster(members: np.ndarray, features: np.ndarray) -> np.ndarray:

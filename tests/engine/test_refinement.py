@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import KMeans, KModes, KPrototypes, load_dataset
+from clusterlib._core import totals
 
 
 def test_a_swap_frees_two_centres_that_share_a_group():
@@ -51,3 +52,18 @@ def test_the_steps_on_a_tiny_table_are_those_of_the_plain_fit(Model, weighted):
         plain = Model(k, refine=False, random_state=k).fit(table, sample_weight=weights)
         pd.testing.assert_frame_equal(refined.runs_, plain.runs_)
         np.testing.assert_array_equal(refined.predict(table), refined.labels_)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("Model", [KMeans, KModes, KPrototypes])
+def test_many_clusters_are_added_up_as_few_are(Model, weighted, monkeypatch):
+    table = load_dataset("credit").features
+    table = (
+        table.astype(dict.fromkeys(table.select_dtypes("number"), "category")) if Model is KModes else table
+    )
+    weights = np.random.default_rng(0).uniform(0.1, 3, len(table)) if weighted else None
+    model = Model(70, n_init=2, refine=False, random_state=0)
+    by_sparse = model.fit(table, sample_weight=weights).labels_, model.inertia_
+    monkeypatch.setattr(totals, "DENSE_CLUSTERS", 100)
+    np.testing.assert_array_equal(model.fit(table, sample_weight=weights).labels_, by_sparse[0])
+    assert model.inertia_ == pytest.approx(by_sparse[1], rel=1e-12)
