@@ -151,6 +151,12 @@ def _profile(rows: Labelled, counted: np.ndarray) -> pd.DataFrame:
 
     # To a category, missing is a level like any other.
     has_value = pd.DataFrame(table.notna().to_numpy() | [not column.is_numeric for column in columns])
-    is_hidden = has_value.groupby(labels).sum().to_numpy().ravel() < fewest_holders(len(table))
-    figures.loc[is_hidden, ["centre", "spread", "share", "overall_share", "difference"]] = np.nan
+    counts = has_value.groupby(labels).sum().to_numpy()  # (segments, columns), as the figures are ordered
+    fewest = fewest_holders(len(table))
+    figures.loc[counts.ravel() < fewest, ["centre", "spread", "share", "overall_share", "difference"]] = (
+        np.nan
+    )
+    figures.loc[np.tile(counts.sum(axis=0) < fewest, len(counts)), ["overall_centre", "overall_spread"]] = (
+        np.nan
+    )
     return figures

@@ -73,3 +73,21 @@ def test_a_segment_of_one_row_is_not_profiled(result, tmp_path):
     result.to_excel(new, tmp_path / "segments.xlsx")
     profiles = list(load_workbook(tmp_path / "segments.xlsx")["Profiles"].values)[1:]
     assert {row[-1] for row in profiles} == {None} and None not in {row[-2] for row in profiles}
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 7])
+def test_a_report_on_a_handful_of_rows(result, n_rows, tmp_path):
+    new = patients(1).head(n_rows)
+    result.report(new, tmp_path / "report.html")
+    result.to_excel(new, tmp_path / "segments.xlsx")
+    assert_discreet((tmp_path / "report.html").read_text("utf-8"), new)
+
+
+def test_a_column_that_only_a_few_rows_fill_has_no_overall_figure(tmp_path):
+    table = patients(0).assign(bonus=[98_765 - 5, 98_765 + 5, *[np.nan] * (N - 2)])
+    result = segment(table.assign(bonus=np.arange(N) % 40), n_clusters=3, describe="bonus")
+    result = result.merge(table, [1, 2])
+    assert result.profile.xs("bonus", level="column")["overall_centre"].isna().all()
+    result.save(tmp_path / "model.json")
+    result.report(table, tmp_path / "report.html")
+    assert not re.search(r"\b98,?765\b", "".join(path.read_text("utf-8") for path in tmp_path.iterdir()))
