@@ -20,7 +20,7 @@ BORDER_P_VALUE = 0.05  # of a one-sided test on that ratio
 FALSE_ALARM = 0.002  # the chance that all the k - 1 borders of a continuum look thin
 PLACES = 21  # at which the middle third is probed
 FEW_ANSWERS = 11  # values; a number with no more is a rating
-TRAIT_ROWS = 2_000
+TRAIT_ROWS = 1_000
 
 
 def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """All that is needed to put a row in its segment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -56,9 +56,3 @@ class CostModel:
         if self.fallback is not None:
             labels[self.blank(coded)] = self.fallback
         return labels
-
-    def on_columns(self, positions: np.ndarray) -> "CostModel":
-        """The same terms, for a table that has each column at another position."""
-        numbers = {int(positions[column]): term for column, term in self.numbers.items()}
-        categories = {int(positions[column]): term for column, term in self.categories.items()}
-        return replace(self, numbers=numbers, categories=categories)

@@ -45,11 +45,6 @@ class Coded:
     def rows(self, which: np.ndarray | slice) -> "Coded":
         return Coded(self.values[:, which], self.n_codes, self.is_uninformative[:, which], self.is_box)
 
-    def columns(self, which: np.ndarray) -> "Coded":
-        return Coded(
-            self.values[which], self.n_codes[which], self.is_uninformative[which], self.is_box[which]
-        )
-
     def column_order(self, names: list[str]) -> np.ndarray:
         """The columns, sorted by a hash of the values that each holds, and then by name."""
         hashes = [_hashed(values).sum() for values in self.values]

@@ -11,7 +11,6 @@ leaves little margin where the questions are near-identical.
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 from scipy.stats import norm
 from sklearn.utils.extmath import randomized_svd
 
@@ -19,6 +18,7 @@ from .._core import em
 
 TRAITS = norm.ppf((np.arange(31) + 0.5) / 31)  # equally likely values, that stand for the normal curve
 MAX_ITER = 150
+TOLERANCE = 1e-6
 PRIOR_ROWS = 0.5
 
 
@@ -31,14 +31,16 @@ def fit_one_trait(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> 
     classes = np.unique(labels, return_inverse=True)[1]
     k = classes.max() + 1
     priors = em.Priors(np.empty(0), np.ones(len(bins)), np.empty(0), PRIOR_ROWS)
-    [by_classes] = em.fit(data, em.hard_resp(classes[None], k), priors, max_iter=MAX_ITER, tol=1e-5)
+    [by_classes] = em.fit(data, em.hard_resp(classes[None], k), priors, max_iter=MAX_ITER, tol=TOLERANCE)
 
     # The start is the first axis of a correspondence analysis.
     deviations = (data.one_hot.toarray() - data.level_shares) * np.repeat(bins.T >= 0, n_levels, axis=1)
     scale = np.sqrt(data.level_shares)
     axis = randomized_svd(deviations / scale, 1, random_state=0)[2][0]
     start = np.concatenate([axis / scale * np.sqrt(len(bins)), np.log(data.level_shares)])
-    fitted = minimize(_loss, start, (data,), "L-BFGS-B", jac=True, options={"maxiter": MAX_ITER})
+    fitted = minimize(
+        _loss, start, (data,), "L-BFGS-B", jac=True, options={"maxiter": MAX_ITER, "ftol": TOLERANCE}
+    )
 
     n = weights.sum()
     n_free = (n_levels - 1).sum()
@@ -53,16 +55,18 @@ def _posterior(parameters: np.ndarray, data: em.MixtureData) -> tuple[np.ndarray
     logits = np.outer(TRAITS, slopes) + intercepts
     starts = np.cumsum(data.n_levels) - data.n_levels
     log_probabilities = logits - np.logaddexp.reduceat(logits, starts, axis=1).repeat(data.n_levels, axis=1)
-    joint = data.one_hot @ log_probabilities.T - np.log(len(TRAITS))
-    by_row = logsumexp(joint, axis=1)
-    return np.exp(joint - by_row[:, None]), by_row, np.exp(log_probabilities)
+    joint = data.one_hot @ log_probabilities.T
+    highest = joint.max(axis=1)
+    odds = np.exp(joint - highest[:, None])
+    totals = odds.sum(axis=1)
+    return odds / totals[:, None], highest + np.log(totals / len(TRAITS)), np.exp(log_probabilities)
 
 
 def _loss(parameters: np.ndarray, data: em.MixtureData) -> tuple[float, np.ndarray]:
     """Minus the mean log-likelihood, and its gradient."""
     resp, by_row, probabilities = _posterior(parameters, data)
     shares = data.weights / data.weights.sum()
-    seen = (data.one_hot.T @ (resp * shares[:, None])).T
+    seen = (data.by_level @ (resp * shares[:, None])).T
     starts = np.cumsum(data.n_levels) - data.n_levels
     expected = probabilities * np.add.reduceat(seen, starts, axis=1).repeat(data.n_levels, axis=1)
     excess = expected - seen

@@ -1,6 +1,7 @@
 """Whether numbers fall into groups with thin ground between them, or form one continuum."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -66,10 +67,28 @@ def jitter_ties(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return scattered
 
 
+class _Group(NamedTuple):
+    """A segment's numbers, (rows, columns), as their means and what is left. A missing one leaves 0."""
+
+    is_known: np.ndarray
+    counts: np.ndarray
+    means: np.ndarray
+    residuals: np.ndarray
+    squares: np.ndarray
+
+    @classmethod
+    def of(cls, numbers: np.ndarray) -> "_Group":
+        is_known = ~np.isnan(numbers)
+        counts = is_known.sum(axis=0)
+        means = np.nansum(numbers, axis=0) / counts.clip(1)
+        residuals = np.where(is_known, numbers - means, 0)
+        return cls(is_known, counts, means, residuals, (residuals**2).sum(axis=0))
+
+
 def are_separated(numbers: np.ndarray, labels: np.ndarray) -> bool:
     """Whether a valley lies between every two segments. `numbers` is (rows, columns)."""
-    groups = [np.ma.masked_invalid(numbers[labels == label]) for label in np.unique(labels)]
-    if min(map(len, groups)) < FEWEST_FOR_SHAPE:
+    groups = [_Group.of(numbers[labels == label]) for label in np.unique(labels)]
+    if min(len(group.residuals) for group in groups) < FEWEST_FOR_SHAPE:
         return False
     doubts_left = most_doubts(len(groups))
     for one, other in combinations(groups, 2):
@@ -100,19 +119,19 @@ def are_two_small_groups(one: np.ndarray, other: np.ndarray) -> bool:
     return bool(gain > SECOND_CURVE * np.log(len(values)) / 2)
 
 
-def _along_the_line(one: np.ma.MaskedArray, other: np.ma.MaskedArray) -> list[np.ndarray]:
+def _along_the_line(one: _Group, other: _Group) -> list[np.ndarray]:
     """The places of two segments' rows on the line that joins their centres."""
-    variances = (one.var(axis=0) + other.var(axis=0)).filled(np.inf) + LEAST_VARIANCE
-    step = (one.mean(axis=0) - other.mean(axis=0)).filled(0)
-    middle = (one.mean(axis=0) + other.mean(axis=0)) / 2
-    say = step**2 / variances  # each column's part in the line
+    variances = one.squares / one.counts.clip(1) + other.squares / other.counts.clip(1) + LEAST_VARIANCE
+    precisions = (one.counts * other.counts > 0) / variances
+    step = one.means - other.means
+    parts = step**2 * precisions  # each column's part in the line
     places = []
     for group, sign in ((one, 1), (other, -1)):
         # A row is left out of its own centre, or in many dimensions every cut would open a valley.
-        direction = step - sign * (group - group.mean(axis=0)) / (len(group) - 1)
-        place = ((group - middle) * direction / variances).filled(0).sum(axis=1)
-        is_mostly_known = ~np.ma.getmaskarray(group) @ say > say.sum() / 2
-        places.append(place[is_mostly_known])
+        direction = step - sign * group.residuals / (len(group.residuals) - 1)
+        from_middle = (group.residuals + sign * step / 2) * group.is_known
+        is_mostly_known = group.is_known @ parts > parts.sum() / 2
+        places.append(((from_middle * direction) @ precisions)[is_mostly_known])
     return places
 
 
@@ -124,18 +143,17 @@ def gain_over_one_blob(numbers: np.ndarray, labels: np.ndarray) -> float:
     """
     if not numbers.shape[1]:
         return 0.0
-    segments = [numbers[labels == label] for label in np.unique(labels)]
-    return _log_likelihood(segments) - _log_likelihood([numbers])
+    segments = [_Group.of(numbers[labels == label]) for label in np.unique(labels)]
+    return _log_likelihood(segments) - _log_likelihood([_Group.of(numbers)])
 
 
-def _log_likelihood(groups: list[np.ndarray]) -> float:
-    residuals = [np.ma.masked_invalid(group).anom(axis=0) for group in groups]
-    counts = np.array([own.count(axis=0) for own in residuals])
-    squares = np.array([(own**2).filled(0).sum(axis=0) for own in residuals])
+def _log_likelihood(groups: list[_Group]) -> float:
+    counts = np.array([group.counts for group in groups])
+    squares = np.array([group.squares for group in groups])
     pooled = squares.sum(axis=0) / counts.sum(axis=0)
     variances = (squares + PRIOR_ROWS * pooled) / (counts + PRIOR_ROWS) + ROUNDING
 
-    scores = np.concatenate([own.filled(0) / np.sqrt(v) for own, v in zip(residuals, variances, strict=True)])
+    scores = np.concatenate([own.residuals / np.sqrt(v) for own, v in zip(groups, variances, strict=True)])
     n_rows, n_columns = scores.shape
     products = scores.T @ scores + RIDGE * n_columns * np.eye(n_columns)
     of_correlations = np.linalg.slogdet(products)[1] - np.log(products.diagonal()).sum()
