@@ -5,7 +5,7 @@ READY := .venv/ready
 # A file stays in one process, since a notebook's cells depend on each other.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: reproduce beyond test test-all lab book slides homework grades lint refresh bench bench-all lock
+.PHONY: reproduce beyond test test-all lab book slides homework grades exam lint refresh bench bench-all lock
 
 # Every table and figure of the paper, into figures/. For UCI's own files: make reproduce SOURCE=uci
 SOURCE ?= bundled
@@ -40,6 +40,9 @@ homework: $(READY)
 
 grades: $(READY)
 	$(BIN)/python -m teaching.homework grade "$(SUBMITTED)"
+
+exam: $(READY)
+	$(BIN)/python -m teaching.exam $(if $(PAPERS),--papers $(PAPERS)) $(if $(SEED),--seed $(SEED))
 
 lint: $(READY)
 	$(BIN)/ruff check .
