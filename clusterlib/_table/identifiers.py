@@ -29,6 +29,7 @@ SHORT_TABLE = 100  # rows
 SERIAL_SPARSENESS = {"short": 1.1, "long": 5}
 
 _EMAIL = re.compile(r"[^@\s]@[^@\s]+\.\w")
+_TOKEN = re.compile(r"\b(?=[\d-]*[a-f])[\da-f-]{12,}\b", re.IGNORECASE)  # a hash, or a UUID
 _DIGIT_RUN = re.compile(r"\d(?:[-. ()/]{0,2}\d){6,}")
 _YEAR_OR_ROUND_END = re.compile(r"\b(19|20)\d\d\b|(000+|999+)\b")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
@@ -72,7 +73,7 @@ def is_address(text: str) -> bool:
     """
     runs = [run for run in _DIGIT_RUN.findall(text) if not _DECIMAL.fullmatch(run)]
     n_digits = [sum(map(str.isdigit, _YEAR_OR_ROUND_END.sub("", run))) for run in runs]
-    return bool(_EMAIL.search(text)) or max(n_digits, default=0) >= TELLING_DIGITS
+    return bool(_EMAIL.search(text) or _TOKEN.search(text)) or max(n_digits, default=0) >= TELLING_DIGITS
 
 
 def _why_numbers(counts: pd.Series) -> str:
@@ -98,6 +99,8 @@ def _why_texts(name: Hashable, counts: pd.Series) -> str:
     has_one_answer = are_many and (counts >= fewest_holders(n_rows)).sum() < 2
     if counts[counts < fewest].sum() > (MOST if are_many else 0.5) * n_rows or has_one_answer:
         return "looks like an identifier or free text"
+    if are_many and names_person(name):
+        return "is named like an identifier of people"
     are_names = np.mean([_is_proper_name(text) for text in texts]) >= NEARLY_ALL
     if are_names and (are_many or (len(counts) > 2 and names_person(name))):
         return "looks like people's names"

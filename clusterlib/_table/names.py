@@ -15,7 +15,7 @@ _NUMBER = r"(number|num|no|nr|nummer)"
 _PERSON = (
     r"(person|customer|cust|client|user|member|respondent|employee|emp|staff|patient|student|guest|passenger"
     r"|donor|buyer|author|owner|holder|cardholder|contact|manager|agent|rep|salesperson|doctor|teacher|driver"
-    r"|kunden?)"
+    r"|spouse|partner|parent|guardian|kunden?)"
 )
 _DOCUMENT = r"(account|card|passport|licen[cs]e|social security|national|tax|insurance)"
 _OWNER = rf"({_PERSON}|{_DOCUMENT}|order|invoice|row|response)"
@@ -70,8 +70,8 @@ def names_personal(name: Hashable) -> bool:
 
 
 def names_person(name: Hashable) -> bool:
-    """Such as `customer` or `Account manager`. Only the values tell whether those are names or kinds."""
-    return _is_named(name, re.compile(f"(.* )?{_PERSON}"))
+    """Such as `customer` or `mobile`. Only the values tell whether those are people or kinds."""
+    return _is_named(name, re.compile(f"(.* )?({_PERSON}|mobile|e ?mail)"))
 
 
 def names_phone(name: Hashable) -> bool:
