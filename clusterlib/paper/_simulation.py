@@ -1,4 +1,4 @@
-"""A factorial simulation: five methods against the Bayes rule, on tables from `make_mixed`."""
+"""A factorial simulation: seven methods against the Bayes rule, on tables from `make_mixed`."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -10,10 +10,11 @@ from tqdm import tqdm
 
 from .._packaged import packaged
 from .._table import check_count
-from ..cluster import KMeans, KMedoids, KPrototypes, LatentClass
 from ..datasets import Dataset, make_mixed
 from ..metrics import matched_accuracy
-from ._study import ONE_OF_K, SEEDS, ready_for, reseeded
+from ._models import fit_labels, ready_for, reseeded
+from ._rivals import built_in_rivals
+from ._study import SEEDS
 
 N_COLUMNS = 16  # besides the noise
 N_LEVELS = 5  # under skew, one is shared and each of four clusters can still have its own
@@ -31,11 +32,23 @@ SCENARIOS: dict[str, dict[str, Any]] = {
     "as assumed": {},
     "dependent columns": {"dependence": 0.5},
     "heavy tails": {"tails": 3},
-    "unequal spreads": {"spread_ratio": 1.3},  # with more, spread alone errs on under 20%
+    "unequal spreads": {"spread_ratio": 3},
     "unequal sizes": {"size_ratio": 3},
 }
 # The other scenarios vary only these. They keep the mixed tables whose columns all hold the signal.
 HELD_IN_SCENARIOS = {"n_categorical": (6, 12), "signal": ("both",), "n_noise": (0,), "n_rows": (1000,)}
+# Of two clusters, the spreads alone would then tell nearly every row's, so that no overlap is in reach.
+# Those tables have four clusters too.
+HELD_WITH_SPREADS = {"n_clusters": (4, 4)}
+METHODS = (
+    "k-means, 1-of-K",
+    "k-means, automatic gamma",
+    "k-prototypes",
+    "k-medoids, Gower",
+    "FAMD + k-means",
+    "KAMILA",
+    "latent classes",
+)
 DESIGN = ["table", "scenario", *FACTORS]
 
 
@@ -43,7 +56,8 @@ def simulation_design(*, replicates: int = 2) -> pd.DataFrame:
     """A row for each table to make: its number as `table`, its `scenario`, and its options for `make_mixed`.
 
     The scenario "as assumed" crosses all seven factors; a table without numbers has its signal in the
-    categories. Each other scenario crosses `error`, `skew`, `n_clusters` and two values of `n_categorical`.
+    categories. Each other scenario crosses `error`, `skew`, `n_clusters` and two values of `n_categorical`,
+    but "unequal spreads" always has four clusters.
 
     >>> simulation_design(replicates=1).groupby("scenario", sort=False).size().tolist()
     [224, 16, 16, 16, 16]
@@ -51,6 +65,8 @@ def simulation_design(*, replicates: int = 2) -> pd.DataFrame:
     cells = []
     for scenario, broken in SCENARIOS.items():
         factors = FACTORS | HELD_IN_SCENARIOS if broken else FACTORS
+        if "spread_ratio" in broken:
+            factors = factors | HELD_WITH_SPREADS
         for values in product(*factors.values()):
             cell: dict[str, Any] = dict(zip(factors, values, strict=True))
             if cell["n_categorical"] < N_COLUMNS or cell["signal"] == "categories":
@@ -59,22 +75,12 @@ def simulation_design(*, replicates: int = 2) -> pd.DataFrame:
     return design.reset_index(names="table")
 
 
-def _five_methods() -> dict[str, Any]:
-    return {
-        "k-means, 1-of-K": KMeans(gamma=ONE_OF_K),
-        "k-means, automatic gamma": KMeans(gamma="auto"),
-        "k-prototypes": KPrototypes(),
-        "k-medoids, Gower": KMedoids(),
-        "latent classes": LatentClass(),
-    }
-
-
 def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, seed: int = 0) -> pd.DataFrame:
     """Make each table of a `simulation_design`, and give each method the true k.
 
     A table depends only on its row and on `seed`, so any part of a design can be run again alone. The default
     `models` are k-means on 1-of-K columns and at the automatic gamma, k-prototypes, k-medoids on Gower's
-    distance, and latent classes, each with its default options.
+    distance, FAMD + k-means, KAMILA and latent classes, each with its default options.
 
     Returns
     -------
@@ -85,12 +91,14 @@ def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, s
 
     Examples
     --------
+    >>> from clusterlib import KMeans
     >>> results = simulate(simulation_design().head(1), models={"k-means": KMeans()})
     >>> results[["error", "method"]]
        error   method
     0   0.05  k-means
     """
     check_count("seed", seed, 0)
+    models = models or {name: built_in_rivals()[name] for name in METHODS}
     rows = []
     for cell in tqdm(design[DESIGN].to_dict("records"), disable=None, leave=False):
         rng = np.random.default_rng([seed, cell["table"]])
@@ -98,8 +106,8 @@ def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, s
         bayes = 100 * float((data.best_labels == data.labels).mean())
         references = {"bayes": bayes, "baseline": 100 * data.baseline}
         model_seed = int(rng.integers(SEEDS))
-        for method, model in (models or _five_methods()).items():
-            labels = reseeded(ready_for(data, model), model_seed).fit_predict(data.features)
+        for method, model in models.items():
+            labels = fit_labels(reseeded(ready_for(data, model), model_seed), data.features)
             accuracy = 100 * matched_accuracy(data.labels, labels)
             rows.append(cell | {"seed": seed, "method": method, "accuracy": accuracy} | references)
     results = pd.DataFrame(rows)
