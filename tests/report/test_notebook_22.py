@@ -28,7 +28,7 @@ def test_edits_count_the_segments_as_found_and_new_rows_get_their_files(tmp_path
     model = load_segmentation(tmp_path / "out/model.json")
     assert model.sizes.tolist() == [130, 95, 90]
     assert model.names.tolist()[1:] == ["Highest", "Lowest"]
-    members = pd.read_excel(tmp_path / "out/new_segments.xlsx", "Members")
+    members = pd.read_excel(tmp_path / "out/new_segments.xlsx", "Members", engine="openpyxl")
     assert members["segment"].tolist() == [0] * 5 + [1] * 95
     assert "Then and now" in (tmp_path / "out/new_report.html").read_text("utf-8")
 
