@@ -135,8 +135,8 @@ def _crowding_in_words(shares: pd.DataFrame) -> str:
     if without:
         return f"no run of {' or '.join(without)} is within {VALID_POINTS} points of the best"
     return (
-        f"{shares.loc[KMEANS, 'top']:.0f}% of the valid runs of k-means share its top interval, and "
-        f"{shares.loc[KPROTOTYPES, 'fullest']:.0f}% of those of k-prototypes its fullest"
+        f"one interval holds {shares.loc[KMEANS, 'top']:.0f}% of the valid runs of k-means, and "
+        f"{shares.loc[KPROTOTYPES, 'fullest']:.0f}% of those of k-prototypes"
     )
 
 

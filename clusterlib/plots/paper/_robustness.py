@@ -58,7 +58,7 @@ def robustness(table: pd.DataFrame, *, note: str = "") -> Figure:
     dependent = summary.loc[summary["depends_on"] != "", "claim"].astype(str).tolist()
     title = "No claim depends on how the paper is read"
     if dependent:
-        title = f"These claims depend on how the paper is read: {', '.join(dependent)}"
+        title = f"In this run, these claims depend on how the paper is read: {', '.join(dependent)}"
     explanation = (
         "Each row changes one choice of the main protocol. Lines are 95% intervals, and a check holds if its "
         "interval is wholly in the range. A claim's side remark can spoil a check that is in range. "
