@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.geometry import TIE
 from .._core.threads import blocks
-from .._table import check_count, check_number, make_rng
+from .._table import Space, check_count, check_number, make_rng
 from .._table.frames import has_names
 from ._by_distance import check_clusters
 from ._estimator import TableClusterer
@@ -133,9 +133,9 @@ class FuzzyKPrototypes(TableClusterer):
         memberships = _memberships(_costs(table, run.centres), self.fuzziness)
         order = _largest_first(memberships)
 
-        self._space = space
-        self._centres = run.centres[order]
-        self._fuzziness = self.fuzziness
+        self._space: Space = space
+        self._centres: np.ndarray = run.centres[order]
+        self._fuzziness: float = self.fuzziness
         self._note_columns(space.schema.names)
         self.labels_ = _highest(memberships[order])
         self.cluster_centers_ = restore_centres(space, self._centres, has_names(X))

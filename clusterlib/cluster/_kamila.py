@@ -245,8 +245,8 @@ class Kamila(TableClusterer):
 
     def _run(self, table: Matrices, labels: np.ndarray, k: int) -> KamilaRun:
         """Alternate the two steps, from the labels of a start."""
-        n_dimensions = np.count_nonzero(self._space.factor)
-        seen = set()
+        n_dimensions = int(np.count_nonzero(self._space.factor))
+        seen: set[int] = set()
         while len(seen) < self.max_iter and (key := hash(labels.tobytes())) not in seen:
             seen.add(key)
             members = (labels == np.arange(k)[:, None]).astype(float)

@@ -84,8 +84,9 @@ def by_table(results: pd.DataFrame, measure: str) -> ByTable:
     if scores.isna().any(axis=None):
         row, column = np.argwhere(scores.isna())[0]
         raise ValueError(
-            f"{scores.columns[column]!r} was not run on {scores.index.tolist()[row]!r}, and a ranking needs every "
-            "method on every table; run it there, or leave out that table or that method"
+            f"{scores.columns[column]!r} was not run on {scores.index.tolist()[row]!r}, "
+            "and a ranking needs every method on every table; "
+            "run it there, or leave out that table or that method"
         )
     always_failed = mean_over_repeats(values).isna()
     ranks = scores.mask(always_failed).rank(axis="columns", ascending=False, na_option="bottom")
