@@ -17,7 +17,7 @@ beyond: $(READY)
 	$(BIN)/clusterlib beyond --out .
 
 test: $(READY)
-	$(PYTEST) --nbval -m "not slow" notebooks tests clusterlib
+	$(PYTEST) --nbval -m "not slow" notebooks teaching/project tests clusterlib
 
 # Also the tests that need a browser, a database server, a Dask cluster or a whole `reproduce`.
 test-all: test

@@ -17,6 +17,8 @@ include_patterns = [
     "notebooks/*.ipynb",
     "docs/*.md",
     "data/README.md",
+    "teaching/project/*.md",
+    "teaching/project/*.ipynb",
     "README.md",
     "CHANGELOG.md",
     "CONTRIBUTING.md",

@@ -16,7 +16,8 @@ from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from clusterlib._notebooks import run_notebook
 from clusterlib._output import whole_file
 
-NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
+ROOT = Path(__file__).resolve().parents[1]
+NOTEBOOKS = [*sorted(ROOT.glob("notebooks/*.ipynb")), ROOT / "teaching/project/sample.ipynb"]
 VOLATILE = (
     "metadata.papermill metadata.widgets metadata.language_info metadata.jupytext "
     "cell.metadata.papermill cell.metadata.execution"
@@ -48,6 +49,6 @@ def fold(cell: nbformat.NotebookNode) -> None:
 
 
 if __name__ == "__main__":
-    for path in [Path(name).resolve() for name in sys.argv[1:]] or sorted(NOTEBOOKS.glob("*.ipynb")):
+    for path in [Path(name).resolve() for name in sys.argv[1:]] or NOTEBOOKS:
         print(path.name, flush=True)
         refresh(path)

@@ -51,10 +51,10 @@ def why_identifier(name: Hashable, values: pd.Series) -> str:
     counts = known.astype(float if is_number else str).value_counts().sort_index()
     if is_number and (counts.index % 1 != 0).any():
         return ""
-    # Two values are a yes and a no, whatever the column is called.
-    if len(counts) > 2 and names_personal(name):
-        return "is named like an identifier of people"
     are_long = is_number and counts.index[0] >= 10**TELLING_DIGITS
+    # Two values are a yes and a no, whatever the column is called.
+    if (len(counts) > 2 and names_personal(name)) or (are_long and names_person(name)):
+        return "is named like an identifier of people"
     if (are_long or len(counts) > min(MANY_VALUES, max(len(known) / 2, 2))) and names_identifier(name):
         return "is named like an identifier"
     return _why_numbers(counts) if is_number else _why_texts(name, counts)

@@ -50,6 +50,7 @@ def handed_on(tmp_path):
         ("x", [f"4929-1{i}57-3321-88{i}4" for i in range(4)]),
         ("x", [4929_1157_3321_8814 + 1013 * i for i in range(12)]),
         ("tel", [5_551_234 + 1013 * i for i in range(12)]),
+        ("mobile", [5_551_234 + 1013 * i for i in range(12)]),
         ("member_no", [73_001 + 17 * i for i in range(20)]),
         ("x", [f"handle{i}z" for i in range(30)]),
     ],
