@@ -7,6 +7,7 @@ are looked for among all the rows, set aside, and added to whatever segments the
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import median_abs_deviation
 
 from .._table.disclosure import shareable
 from ._cost_model import CostModel
@@ -18,6 +19,7 @@ FEWEST_MEMBERS = 10  # fewer rows are outliers; a power law's tail leaves such a
 LARGEST_SHARE = 0.1  # of the rows; the search finds a larger group by itself
 GAP = 2  # its nearest member lies this many times as far out as any other row
 STANDS_OUT = 1  # the robust score, in a column, from which that column counts
+DECILE_RANGE = 3.8  # of a normal curve, in median absolute deviations
 EDGE = 0.1  # the share of its members that may lie short of a column's new limit
 
 
@@ -41,7 +43,7 @@ def find_far_groups(table: Table, plan: Plan, most: int, min_share: float | None
     is_taken = np.zeros(len(table.weights), bool)
     # A heavy tail can bridge a gap in the table's own units, and a log can close one.
     for numbers in (plain, transformed) if any(own.transform for own in fields) else (plain,):
-        points = np.array([_robust_scores(values) for values in numbers])
+        points = np.array([_robust_scores(values, is_plain=numbers is plain) for values in numbers])
         while len(groups) < most:
             points[:, is_taken] = 0
             members, direction = _farthest_group(points, most_members)
@@ -49,17 +51,24 @@ def find_far_groups(table: Table, plan: Plan, most: int, min_share: float | None
                 break
             is_taken[members] = True
             own = np.flatnonzero(direction)
-            held = np.concatenate([plain[i][members] for i in own])
-            is_code = np.nanmin(held) == np.nanmax(held)  # such as 999 for unknown
+            held = points[np.ix_(own, members)]
+            stand_out = held[np.abs(np.median(held, axis=1)) > STANDS_OUT]
+            is_code = not np.ptp(stand_out, axis=1).any()  # such as 999 for unknown
             if not is_code and table.weights[members].sum() >= (min_share or 0) * table.weights.sum():
                 groups.append(FarGroup(members, {columns[i]: np.sign(direction[i]) for i in own}))
     return groups
 
 
-def _robust_scores(values: np.ndarray) -> np.ndarray:
+def _robust_scores(values: np.ndarray, *, is_plain: bool) -> np.ndarray:
     """From the median, in ranges between the first and the last decile. A missing value is at 0."""
     low, median, high = np.nanquantile(values, [LARGEST_SHARE, 0.5, 1 - LARGEST_SHARE])
-    return np.nan_to_num((values - median) / (high - low or np.inf))
+    spread = high - low
+    others = values[np.abs(values - median) > 0]
+    if is_plain and not spread and len(others):
+        # Most rows hold one value, often 0, so only the others show how far apart rows usually are.
+        # On a log scale, all of them would lie far from 0.
+        spread = median_abs_deviation(others) * DECILE_RANGE
+    return np.nan_to_num((values - median) / (spread or np.inf))
 
 
 def _farthest_group(points: np.ndarray, most_members: int) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +82,8 @@ def _farthest_group(points: np.ndarray, most_members: int) -> tuple[np.ndarray, 
 
     places = direction @ points
     outermost = np.argsort(-places, kind="stable")[: most_members + 1]
-    is_gap = places[outermost[:-1]] > GAP * places[outermost[1:]].clip(0)
+    at_a_decile = np.linalg.norm(direction) / 2  # so far out, at least, the ordinary rows are taken to reach
+    is_gap = places[outermost[:-1]] > GAP * places[outermost[1:]].clip(at_a_decile)
     sizes = np.flatnonzero(is_gap) + 1
     sizes = sizes[sizes >= FEWEST_MEMBERS]
     return outermost[: sizes[0] if len(sizes) else 0], direction

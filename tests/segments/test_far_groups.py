@@ -65,6 +65,28 @@ def test_a_heavy_tail_does_not_hide_it():
     assert segment(table, n_clusters=(2, 4)).labels.tolist() == is_firm.tolist()
 
 
+@pytest.mark.parametrize("n_small", [0, 20, 300])
+def test_it_is_found_in_a_column_that_is_mostly_zero(n_small):
+    table, groups = shoppers(3_000, 0)
+    rng = np.random.default_rng(5)
+    table["bulk orders"] = 0.0
+    table.loc[:59, "bulk orders"] = rng.normal(20_000, 2_000, 60)
+    table.loc[60 : 59 + n_small, "bulk orders"] = rng.lognormal(4, 0.5, n_small)
+    groups[:60] = 2
+    assert ari(groups, segment(table, n_clusters=3).labels) > 0.99
+
+
+@pytest.mark.parametrize("kind", ["counts", "amounts", "capped amounts"])
+def test_the_few_rows_that_are_not_zero_are_no_group_for_that_alone(kind):
+    table, _ = shoppers(3_000, 0)
+    rng = np.random.default_rng(6)
+    values = 1 + rng.poisson(1.5, 3_000) if kind == "counts" else rng.lognormal(5, 0.8, 3_000)
+    if kind == "capped amounts":
+        values[:500] = 99_999
+    table["claims"] = values * (rng.random(3_000) < 0.06)
+    assert not any("lie far" in note for note in segment(table, n_clusters=(2, 3)).notes)
+
+
 def test_min_share_forbids_it():
     table, _ = shoppers(2_000, 20)
     assert segment(table, n_clusters=3, min_share=0.05).sizes.min() >= 100
