@@ -147,7 +147,7 @@ class Talk:
         fit = cl.FuzzyKPrototypes(3, fuzziness=2, random_state=self.seed).fit(points)
         doubt = 1 - fit.predict_proba(points).max(axis=1)
         ax = half("Larger dots are more in doubt")
-        course.scatter(ax, points, fit.labels_, size=3 + 90 * doubt, equal=False)
+        course.scatter(ax, points, fit.predict(points), size=3 + 90 * doubt, equal=False)
         return ax.figure
 
     def draw_round(self, number: int) -> Figure:
