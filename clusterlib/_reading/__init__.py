@@ -5,7 +5,7 @@ the table in its grid, below the `_header` and without the `_totals`. `_parse` r
 guesses what it holds, `_numbers` and `_dates` know the spellings, and `_conventions` chooses between two.
 """
 
-from ._file import Cells, read_cells
+from ._file import Cells, bare_name, read_cells
 from ._missing import code_values
 from ._parse import Parsed, Rules, parse
 from ._read import parse_frame, read_table
@@ -18,6 +18,7 @@ __all__ = [
     "Cells",
     "Parsed",
     "Rules",
+    "bare_name",
     "cell_text",
     "code_values",
     "parse",

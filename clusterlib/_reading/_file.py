@@ -93,11 +93,11 @@ class Cells:
         """The model's name for each column that differs from it only in capitals, spaces or underscores."""
         spellings = defaultdict(list)
         for name in self.table:
-            spellings[_bare(name)].append(name)
+            spellings[bare_name(name)].append(name)
         # An earlier `segment` column makes way for the new one in our own output.
         if self.is_own_output and "segment_input" in self.table and "segment_input" not in rules:
             return {"segment": "segment_output", "segment_input": "segment"}
-        found = {name: spellings[_bare(name)] for name in rules}
+        found = {name: spellings[bare_name(name)] for name in rules}
         return {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in rules}
 
 
@@ -198,13 +198,13 @@ def _encoding_as_before(path: Path, earlier: dict[str, Any], notes: list[Note]) 
 
 def _header_as_before(grid: Grid, rules: Rules, earlier: dict[str, Any]) -> int | None:
     """Where the model's own header had to be named, the line that has its names."""
-    names = {_bare(name) for name in rules}
+    names = {bare_name(name) for name in rules}
     for row, texts in enumerate(grid[:HEAD_ROWS].texts()):
-        if 2 * len(names & set(map(_bare, texts))) > len(names):
+        if 2 * len(names & set(map(bare_name, texts))) > len(names):
             return grid.line(row)
     return 0 if earlier.get("header_row") == 0 else None
 
 
-def _bare(name: Any) -> str:
+def bare_name(name: Any) -> str:
     """A name without its capitals, spaces and underscores."""
     return re.sub(r"[\s_]", "", unicodedata.normalize("NFC", str(name)).casefold())

@@ -1,11 +1,11 @@
 """Whether a file is a command's earlier output. A labelled table bears no mark, so a model vouches for it."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from .._ownership import is_model, is_report, is_workbook
+from .._reading import bare_name
 from ..segments import Segmentation, load_segmentation
 
 _DETAILS = ["segment", "segment_name", "segment_confidence"]
@@ -28,7 +28,8 @@ def is_labelled(path: Path, result: Segmentation) -> bool:
     header = list(pd.read_csv(path, nrows=0, **options))
     if header[-3:] == _DETAILS:
         return True
-    if header[-1] != "segment" or not _spellings(header[:-1]) & _spellings(list(result.reading)):
+    shared = set(map(bare_name, header[:-1])) & set(map(bare_name, result.reading))
+    if header[-1] != "segment" or not shared:
         return False
     labels = pd.read_csv(path, usecols=["segment"], **options)["segment"]
     if not labels.drop_duplicates().str.fullmatch(_SEGMENT_NUMBER).all():
@@ -38,7 +39,3 @@ def is_labelled(path: Path, result: Segmentation) -> bool:
         return True
     predicted = result.predict(pd.read_csv(path, **options), warn=False)
     return predicted.astype(str).tolist() == labels.tolist()
-
-
-def _spellings(names: list) -> set[str]:
-    return {re.sub(r"[\W_]", "", str(name)).casefold() for name in names}

@@ -56,9 +56,7 @@ def test_gamma_moves_the_accuracy_from_the_numbers_to_the_categories():
     curves = paper.gamma_curves(data, gammas=[0.01, 8], repeats=2).query("not automatic")
     assert curves.groupby("gamma")["accuracy"].agg(set).to_dict() == {0.01: {1.0}, 8: {0.5}}
     title = charts.gamma_curves(paper.gamma_curves(data, gammas=[0.01, 8], repeats=1), [data]).get_suptitle()
-    assert " ".join(title.split()).endswith(
-        "accuracy by up to 50 points, and the algorithm by up to 0"
-    )
+    assert " ".join(title.split()).endswith("accuracy by up to 50 points, and the algorithm by up to 0")
 
 
 @pytest.mark.parametrize(

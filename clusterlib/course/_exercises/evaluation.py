@@ -119,7 +119,7 @@ EXERCISES: dict[str, Exercise] = {
             "The second is the precision. Recall divides by the size of the class.": (230 / 303, 105 / 144),
             "For purity, pass the diagnosis first and the groups second.": (173 / 303, 105 / 139),
         },
-        afterwards="One column comes close to k-prototypes, though it has the advantage of four groups.",
+        afterwards="One column reaches 0.76, against 0.83 for k-prototypes, though it has four groups.",
     ),
     "two_types_of_patient": Interpretation(
         "Stability shows that the split is repeatable, and beating the shuffled table shows that the "

@@ -125,7 +125,7 @@ EXERCISES: dict[str, Exercise] = {
             "Measure on the whole table, so that legs keeps its range of 8.": (0.3125, 0.6875, 0.482692),
             "Single linkage takes the nearest pair, and complete the farthest.": (41 / 64, 17 / 64, 0.435817),
         },
-        afterwards="A gap like this leaves single linkage no bridge to cross.",
+        afterwards="Single linkage still joins them lower than that, through a chain of other animals.",
     ),
     "scattered_reptiles": Interpretation(
         "No column marks a reptile, as milk marks a mammal. These five differ among themselves in legs, "
