@@ -144,7 +144,7 @@ def gower(rng: np.random.Generator) -> Question:
     """Each paper has one shared absence and one missing value, which are what students get wrong."""
     while True:
         span = int(rng.choice([20, 40, 50]))
-        ages = int(rng.integers(20, 35)) + rng.permutation([0, 10, rng.integers(1, 10)]) * span // 10
+        ages = int(rng.integers(20, 35)) + rng.permutation([0, 10, int(rng.integers(1, 10))]) * span // 10
         ranks = rng.permutation(3)
         groups = rng.permutation(["A", "B", "O"])[rng.permutation([0, 0, 1])]
         pulses = int(rng.integers(55, 70)) + rng.permutation([0, 20])
