@@ -19,7 +19,7 @@ beyond: $(READY)
 test: $(READY)
 	$(PYTEST) --nbval -m "not slow" notebooks teaching/project tests clusterlib
 
-# Also the tests that need a browser, a database server, a Dask cluster or a whole `reproduce`.
+# Also the tests that need a browser, a database server or a Dask cluster, or that run a notebook or a talk again.
 test-all: test
 	$(PYTEST) -m slow tests
 

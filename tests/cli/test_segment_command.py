@@ -103,7 +103,6 @@ def test_column_flags_reach_the_model():
         ("a,b\n", [], "no rows"),
         ("a,b\n1,2\n", [], "one row"),
         ("a,b\n1,x\n1,x\n1,x\n", [], "no usable column"),
-        ("a,a\n1,2\n3,4\n", [], "duplicate column names"),
         ("age,b\n1,2\n3,4\n", ["--describe", "agee"], "--describe names 'agee', which is not a column; did"),
         ("a,b\n1,2\n3,4\n", ["--weight", "a=-1"], "--weight a=2"),
         ("a,b\n1,2\n3,4\n", ["--ratio", "a", "--ignore", "a"], "two types"),

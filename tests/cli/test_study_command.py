@@ -26,6 +26,7 @@ def file(tmp_path, monkeypatch):
     return "patients {a}.csv"
 
 
+@pytest.mark.slow
 def test_a_study_of_a_file_stays_beside_that_of_another_seed(file, tmp_path, capsys):
     earlier = tmp_path / "out" / "seed0_runs5_gammas0.5_1" / "runs.csv"
     earlier.parent.mkdir(parents=True)

@@ -14,6 +14,14 @@ FOLDER = Path(__file__).parents[2] / "notebooks"
 NOT_THE_TEXT = {"exercise", "solution", "skip-execution"}
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` runs each notebook once, under nbval. A test that runs a lesson again is slow."""
+    for item in items:
+        if "run_lesson" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def lessons():
     """The cells of each notebook that has exercises, by the file's name. The eight lessons come first."""
@@ -33,7 +41,7 @@ def pages(request):
     return nbformat.read(path, as_version=4).cells
 
 
-@pytest.fixture(params=[1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 6))])
+@pytest.fixture(params=range(1, 6))
 def seed(request):
     """Five seeds other than the one that the lessons were written with."""
     return request.param

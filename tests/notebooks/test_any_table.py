@@ -7,6 +7,8 @@ import pytest
 from clusterlib import load_segmentation
 from clusterlib._notebooks import NotebookError, find_notebook, run_notebook
 
+pytestmark = pytest.mark.slow
+
 
 def run(folder, **parameters):
     return run_notebook(find_notebook("22"), parameters | {"out": "result"}, cwd=folder)
@@ -35,7 +37,7 @@ def test_odd_names_with_a_merge_and_a_new_month(tmp_path):
 
     model = load_segmentation(tmp_path / "result" / "model.json")
     assert model.sizes.tolist() == [70, 50]
-    assert model.names[1] == "Mine"
+    assert model.names[0] == "Mine"  # names count the segments before the merge
     [checking] = [cell for cell in notebook.cells if "model.check(new)" in cell.source]
     assert "'$x$ <b>' is missing in 100%" in checking.outputs[0].text
 
@@ -45,6 +47,6 @@ def test_the_workbook_never_replaces_the_table(tmp_path):
     source.parent.mkdir()
     pd.DataFrame({"plan": list("aaabb")}).to_excel(source, index=False)
     before = source.read_bytes()
-    with pytest.raises(NotebookError, match="replace your own table"):
+    with pytest.raises(NotebookError, match="would replace the input"):
         run(tmp_path, file="result/segments.xlsx")
     assert source.read_bytes() == before

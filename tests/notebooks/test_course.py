@@ -9,6 +9,7 @@ from html import escape
 from pathlib import Path
 
 import nbformat
+import pytest
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "notebooks"
@@ -56,6 +57,7 @@ def test_a_lesson_ends_with_further_reading(cells):
     assert re.search(r"## Further reading\n\n- .*\(\d{4}\)", cells[-1].source)
 
 
+@pytest.mark.slow
 def test_nbval_passes_where_matplotlib_cannot_write_its_config_folder(tmp_path):
     (tmp_path / "tests").mkdir()
     for name in ("conftest.py", "tests/nbval_sanitize.cfg"):

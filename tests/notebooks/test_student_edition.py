@@ -45,6 +45,7 @@ def test_no_cell_of_a_lesson_runs_after_a_solution(cells):
     assert all(own & {"exercise", "solution"} for own in tags[first:])
 
 
+@pytest.mark.slow
 def test_a_lesson_runs_to_its_end_with_no_file_beside_it(handed_out, tmp_path):
     alone = tmp_path / "alone.ipynb"
     alone.write_bytes((handed_out / "03_mixed_attributes.ipynb").read_bytes())

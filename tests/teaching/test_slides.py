@@ -59,6 +59,7 @@ def test_each_class_of_the_plan_has_a_talk():
     assert [f"class{number}" for number in range(1, 7)] == NAMES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_a_talk_has_short_slides_with_notes_and_frequent_questions(name, quick_pictures):
     slides = deck.read_deck(name)

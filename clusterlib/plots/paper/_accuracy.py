@@ -99,7 +99,7 @@ def accuracy(
     >>> from clusterlib import load_dataset, paper
     >>> voting = load_dataset("voting")
     >>> accuracy(paper.run_study(voting, gammas=[1]), voting).get_suptitle()
-    'Voting: 100% of the valid runs of k-means share its top interval...'
+    'Voting: one interval holds 100% of the valid runs of k-means, and ...'
     """
     panels = {"": runs} if isinstance(runs, pd.DataFrame) else runs
     best = max(own["accuracy"].max() for own in panels.values())
