@@ -23,7 +23,7 @@ dependencies:
   - pandas>=2.2.2
   - papermill>=2.6
   - pyarrow>=16
-  - python-calamine>=0.4
+  - python-calamine>=0.6.1
   - scikit-learn>=1.6
   - scipy>=1.13
   - seaborn-base>=0.13.2

@@ -142,7 +142,7 @@ def _remove_abandoned_drafts(parent: Path) -> None:
     """A run that is killed outright cannot tidy up, and its drafts may hold the user's rows."""
     for scratch in parent.glob(f"{DRAFT_PREFIX}*"):
         # The system frees this lock when its process dies. A living run's lock raises a Timeout.
-        with suppress(OSError), FileLock(scratch / _LOCK, blocking=False):
+        with suppress(OSError), FileLock(scratch / _LOCK, timeout=0):
             shutil.rmtree(scratch, ignore_errors=True)
 
 
