@@ -10,6 +10,7 @@ from math import ceil
 
 import numpy as np
 
+from .sampling import highest_first
 from .threads import blocks
 
 SAMPLED_ROWS = 1024  # by which a candidate's gain is estimated
@@ -21,7 +22,7 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2  # the fractional parts of its multiples spread 
 
 @dataclass(frozen=True)
 class CostlyRows:
-    """A priority sample (Duffield, Lund and Thorup, 2007), in which a row's odds go by its squared cost.
+    """A priority sample (see `sampling`) in which a row's odds go by its squared cost.
 
     The costliest rows are certain to be in it. It depends on no seed, nor on how the table is partitioned.
     """
@@ -87,9 +88,5 @@ class CostlyRows:
         return np.maximum(self.weights, (threshold / self.costs) ** 2)
 
     def _highest(self) -> "CostlyRows":
-        kept = np.arange(len(self.positions))
-        if len(kept) > SAMPLED_ROWS:
-            least = np.partition(self.priorities, -SAMPLED_ROWS)[-SAMPLED_ROWS]
-            kept = np.flatnonzero(self.priorities >= least)
-        kept = kept[np.argsort(-self.priorities[kept], kind="stable")[:SAMPLED_ROWS]]
+        kept = highest_first(self.priorities, SAMPLED_ROWS)
         return CostlyRows(*(field[kept] for field in vars(self).values()))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._core.costly import CostlyRows
 from .._core.geometry import TIE
+from .._core.sampling import priority_sample
 from .._core.threads import blocks
 from ..distances._measures import Measure
 from . import _pam
@@ -113,12 +114,8 @@ class SampledSearch:
 
     def _draw(self, odds: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
         """A priority sample, in order, and each row's weight over its chance of being in it."""
-        if size >= len(odds):
-            return np.arange(len(odds)), self.weights
-        priorities = odds / (1 - self.rng.random(len(odds)))
-        order = np.argpartition(-priorities, size)
-        rows = np.sort(order[:size])
-        threshold = priorities[order[size]]
+        rows, threshold = priority_sample(odds, size, self.rng)
+        rows.sort()
         return rows, self.weights[rows] * np.maximum(threshold / odds[rows], 1)
 
     def _assign(self, medoids: np.ndarray) -> Assignment:

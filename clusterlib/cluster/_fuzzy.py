@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.geometry import TIE
+from .._core.numbering import largest_first_with_ties
 from .._core.threads import blocks
 from .._table import Space, check_count, check_number, make_rng
 from .._table.frames import has_names
@@ -131,7 +132,7 @@ class FuzzyKPrototypes(TableClusterer):
         start = self._best_start(table, k, rng)
         [run] = _iterate(table, start[None], self.fuzziness, self.max_iter, self.tol)
         memberships = _memberships(_costs(table, run.centres), self.fuzziness)
-        order = _largest_first(memberships)
+        order = np.argsort(largest_first_with_ties(_is_highest(memberships)))
 
         self._space: Space = space
         self._centres: np.ndarray = run.centres[order]
@@ -207,21 +208,6 @@ def _highest(memberships: np.ndarray) -> np.ndarray:
 
 def _is_highest(memberships: np.ndarray) -> np.ndarray:
     return memberships >= memberships.max(axis=0) * (1 - TIE)
-
-
-def _largest_first(memberships: np.ndarray) -> list[int]:
-    """The clusters from the largest down. Each takes the rows that tie between it and a later one."""
-    unclaimed = _is_highest(memberships)
-    left = list(np.argsort(unclaimed.argmax(axis=1), kind="stable"))  # equal sizes go by their first rows
-    sizes = unclaimed.sum(axis=1)
-    order = []
-    while left:
-        largest = left.pop(int(sizes[left].argmax()))
-        order.append(largest)
-        claimed = np.flatnonzero(unclaimed[largest])
-        sizes -= unclaimed[:, claimed].sum(axis=1)
-        unclaimed[:, claimed] = False
-    return order
 
 
 def _centres(table: Matrices, weights: np.ndarray) -> np.ndarray:

@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
+from .._core.bins import quantile_bins
 from .._table import Schema, as_frame
 from ._labels import code_labels
 
-N_BINS = 5
+_quantile_bins = quantile_bins
 PRIOR = 0.5  # what the Krichevsky-Trofimov code adds to every count
 
 
@@ -49,7 +50,7 @@ def bits_saved(X: Any, labels: ArrayLike, *, types: Any = None) -> float:
 
 def as_levels(schema: Schema, frame: pd.DataFrame) -> list[np.ndarray]:
     """Each column as codes from 0, with none unused."""
-    columns = [*map(_quantile_bins, schema.numbers(frame)), *schema.codes(frame)]
+    columns = [*map(quantile_bins, schema.numbers(frame)), *schema.codes(frame)]
     return [pd.factorize(column)[0] for column in columns]
 
 
@@ -71,13 +72,3 @@ def _code_length(levels: np.ndarray, groups: np.ndarray) -> float:
     log_numerator = (gammaln(counts + PRIOR) - gammaln(PRIOR)).sum()
     log_denominator = (gammaln(sizes + n_levels * PRIOR) - gammaln(n_levels * PRIOR)).sum()
     return float((log_denominator - log_numerator) / np.log(2))
-
-
-def _quantile_bins(numbers: np.ndarray) -> np.ndarray:
-    """Each number's bin, or `N_BINS` where it is missing."""
-    # Equal values share their middle rank, so a column that is 90% one value still tells the rest from it.
-    ranks = pd.Series(numbers).rank().to_numpy() - 1
-    missing = np.isnan(ranks)
-    last_rank = np.count_nonzero(~missing) - 1
-    edges = last_rank * np.arange(1, N_BINS) / N_BINS
-    return np.where(missing, N_BINS, np.searchsorted(edges, ranks))
