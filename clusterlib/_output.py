@@ -46,7 +46,7 @@ def whole_files(
         folder = drafts[0].parent.parent
         with _locked(folder):
             check_replaceable(*targets, inputs=inputs, is_ours=is_ours)
-        absent = [target for target in targets if not target.exists()]
+            checked = {target: _stamp(target) for target in targets}
         try:
             yield drafts
         except OSError as error:
@@ -58,7 +58,8 @@ def whole_files(
             raise named from error
         with _locked(folder):
             # The work may have taken minutes, in which the user saved a file of their own.
-            check_replaceable(*absent, is_ours=is_ours)
+            changed = [target for target in targets if _stamp(target) != checked[target]]
+            check_replaceable(*changed, is_ours=is_ours)
             if len(targets) == 1 and drafts[0].exists():
                 _move_in(drafts[0], targets[0])
             else:
@@ -112,6 +113,11 @@ def check_replaceable(
 
 class NotOurFile(FileExistsError, ValueError):
     """A file that is in the way. It is a bad argument as much as a state of the disk."""
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """What changes when a file is saved."""
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
 
 
 def _draft_beside(target: Path, cleanup: ExitStack) -> Path:

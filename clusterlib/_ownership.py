@@ -1,19 +1,24 @@
 """Whether a file is an earlier output of ours, which a new run may replace.
 
-Each kind is known by what it holds, so no list of files is kept, and a folder may be moved or copied.
+Each kind is known by what it holds, and never by its path, so a folder may be moved or copied.
 A test may raise on a file of another kind: `passes` takes that for a no.
 """
 
 import csv
+import hashlib
 import json
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+from ._packaged import cache_folder
 
 FileTest = Callable[[Path], bool]
 
 DRAFT_PREFIX = ".clusterlib-draft-"
 FIGURE_DPI = 200
+FIGURE_MARK = {"Source": "clusterlib"}
 QUERY_MARK = "/* written by clusterlib */"
 # How a study's table names its data, in its last column.
 SOURCES = {
@@ -76,7 +81,13 @@ def is_figure(path: Path) -> bool:
     from PIL import Image
 
     with Image.open(path, formats=["PNG"]) as image:
-        return image.info["Software"].startswith("Matplotlib") and round(image.info["dpi"][0]) == FIGURE_DPI
+        notes = image.info
+    if FIGURE_MARK.items() <= notes.items():
+        return True
+    # Version 0.1 left no mark. Its figures came with tables, except those of notebook 20.
+    is_alike = notes["Software"].startswith("Matplotlib") and round(notes["dpi"][0]) == FIGURE_DPI
+    has_tables = any(passes(is_study_table, table) for table in path.parent.glob("*.csv"))
+    return is_alike and (has_tables or path.name.startswith("refined_fig"))
 
 
 def is_executed_notebook(path: Path) -> bool:
@@ -84,6 +95,23 @@ def is_executed_notebook(path: Path) -> bool:
     return (
         _head(path).startswith(b"{") and DRAFT_PREFIX in _json(path)["metadata"]["papermill"]["output_path"]
     )
+
+
+def remember(path: Path) -> None:
+    """Keep the checksum of a file that has no room for a mark, if the cache can be written."""
+    with suppress(OSError, RuntimeError):  # the second where there is no home folder
+        receipt = _receipt(path)
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()
+
+
+def is_remembered(path: Path) -> bool:
+    return _receipt(path).exists()
+
+
+def _receipt(path: Path) -> Path:
+    with path.open("rb") as file:
+        return cache_folder() / "written" / hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _head(path: Path) -> bytes:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._ownership import is_model, is_report, is_workbook
-from .._reading import bare_name
+from .._ownership import is_model, is_remembered, is_report, is_workbook, passes
 from ..segments import Segmentation, load_segmentation
 
 _DETAILS = ["segment", "segment_name", "segment_confidence"]
-_SEGMENT_NUMBER = r"[1-4]?\d"
+_ROWS_COMPARED = 1000
+_LEAST_AGREEMENT = 0.9  # not all: another version may have read a few cells otherwise
 
 
 def is_result(path: Path) -> bool:
@@ -20,22 +20,18 @@ def is_result(path: Path) -> bool:
 
 
 def is_labelled(path: Path, result: Segmentation) -> bool:
-    """Whether the file holds rows such as the model reads, and ends in the columns that we add."""
+    """Whether we wrote these very bytes, or the file ends in the labels that the model gives its rows."""
+    if passes(is_remembered, path):
+        return True
     with path.open("rb") as file:
         if file.readline().endswith(b"\r\n"):  # a spreadsheet has saved it since
             return False
-    options = {"sep": "\t" if path.suffix.lower() == ".tsv" else ",", "dtype": str, "na_filter": False}
-    header = list(pd.read_csv(path, nrows=0, **options))
-    if header[-3:] == _DETAILS:
+    separator = "\t" if path.suffix.lower() == ".tsv" else ","
+    table = pd.read_csv(path, sep=separator, dtype=str, na_filter=False, nrows=_ROWS_COMPARED)
+    if list(table)[-3:] == _DETAILS:
         return True
-    shared = set(map(bare_name, header[:-1])) & set(map(bare_name, result.reading))
-    if header[-1] != "segment" or not shared:
+    if list(table)[-1] != "segment":
         return False
-    labels = pd.read_csv(path, usecols=["segment"], **options)["segment"]
-    if not labels.drop_duplicates().str.fullmatch(_SEGMENT_NUMBER).all():
-        return False
-    # Any model of ours numbers its largest segment 0. A few rows may lack that one.
-    if (labels == "0").any():
-        return True
-    predicted = result.predict(pd.read_csv(path, **options), warn=False)
-    return predicted.astype(str).tolist() == labels.tolist()
+    labels = table.pop("segment").astype(int)
+    as_read = table.rename(columns={"segment_input": "segment"}).replace("^'", "", regex=True)
+    return bool((result.predict(as_read, warn=False) == labels).mean() >= _LEAST_AGREEMENT)

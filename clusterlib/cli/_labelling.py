@@ -12,7 +12,7 @@ import pandas as pd
 from .._describe import show_count
 from .._notes import InputError, Note, Remedy
 from .._output import whole_file, whole_files
-from .._ownership import is_query
+from .._ownership import is_query, remember
 from .._reading import Cells, Parsed, read_cells, write_labelled
 from ..segments import Segmentation, load_segmentation, segment
 from ..segments._encode import Labelled
@@ -48,7 +48,7 @@ def segment_file(arguments: argparse.Namespace) -> None:
         rows = result.label_weighted(parsed, None)
 
         show_step("writing the labels and the model")
-        notes = write_labelled(cells, result.reading, _added(result, rows, arguments.details), labels_draft)
+        notes = _write_labels(cells, result, rows, labels_draft, result.reading, arguments.details)
         result.save(model_draft)
         if not arguments.no_report:
             try:
@@ -83,7 +83,7 @@ def predict_file(arguments: argparse.Namespace) -> int:
         show_step("labelling every row")
         rows = result.label(parsed)
         doubts = result.doubts(rows)
-        notes = write_labelled(cells, parsed.rules, _added(result, rows, arguments.details), draft)
+        notes = _write_labels(cells, result, rows, draft, parsed.rules, arguments.details)
     if arguments.strict and result.model.baselines is None:
         notes.append(Note("The model was saved in format 1, which lacks the data to check for drift."))
     warn([*cells.notes, *doubts, *notes])
@@ -116,7 +116,7 @@ def report_file(arguments: argparse.Namespace) -> None:
                 write_workbook(result, rows, now, drafts[1], as_flag)
             except InputError as error:
                 notes.append(Note(f"No workbook was written: {error}."))
-        notes += write_labelled(cells, parsed.rules, _added(result, rows, details=True), drafts[2])
+        notes += _write_labels(cells, result, rows, drafts[2], parsed.rules, details=True)
         for draft in drafts[3:]:
             result.save(draft)
     warn(notes)
@@ -190,13 +190,17 @@ def _edited(result: Segmentation, parsed: Parsed, arguments: argparse.Namespace)
     return result.rename(names)
 
 
-def _added(result: Segmentation, rows: Labelled, details: bool) -> pd.DataFrame:
+def _write_labels(
+    cells: Cells, result: Segmentation, rows: Labelled, draft: Path, rules: Any, details: bool
+) -> list[Note]:
     added = pd.DataFrame({"segment": rows.labels})
     if details:
         probabilities = result.probabilities(rows).to_numpy()
         added["segment_name"] = result.names[rows.labels].to_numpy()
         added["segment_confidence"] = probabilities[added.index, rows.labels].round(CONFIDENCE_DECIMALS)
-    return added
+    notes = write_labelled(cells, rules, added, draft)
+    remember(draft)
+    return notes
 
 
 def _write_report(result: Segmentation, rows: Labelled, now: Explanation, draft: Path, source: Path) -> None:

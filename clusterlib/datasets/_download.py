@@ -1,6 +1,5 @@
 """UCI's server, through ucimlrepo, with the time-out and the cache that it lacks."""
 
-import os
 import socket
 import ssl
 from pathlib import Path
@@ -9,6 +8,7 @@ from urllib.error import URLError
 import pandas as pd
 
 from .._output import whole_file
+from .._packaged import cache_folder
 from ._catalogue import Entry
 from ._text import read_text, with_types
 
@@ -16,8 +16,7 @@ TIMEOUT = 60.0  # seconds of silence from the server
 
 
 def cache_file(name: str) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(cache, "clusterlib", f"{name}.csv.gz")
+    return cache_folder() / f"{name}.csv.gz"
 
 
 def downloaded(name: str, entry: Entry) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from .._output import FORMULA, whole_files
-from .._ownership import FIGURE_DPI, SOURCES
+from .._ownership import FIGURE_DPI, FIGURE_MARK, SOURCES
 from ..datasets import Dataset
 from ._files import result_folders
 from ._intervals import DECIMALS
@@ -138,7 +138,7 @@ def _file_name(name: str, result: Any) -> str:
 
 def _write(result: Any, datasets: Sequence[Dataset], path: Path) -> None:
     if not isinstance(result, pd.DataFrame):
-        result.savefig(path, dpi=FIGURE_DPI)
+        result.savefig(path, dpi=FIGURE_DPI, metadata=FIGURE_MARK)
         return
     # The last digits differ between processors, and would hide what a rerun really changed.
     float_format = f"%.{RUN_DIGITS if 'run' in result else SUMMARY_DIGITS}g"

@@ -62,6 +62,7 @@ def assert_is_refused(command, name, capsys):
         (PREDICT, "labelled.csv", "plan,spend\nbasic,12\n"),
         (PREDICT, "labelled.csv", "plan,spend,segment\nbasic,12,retail\n"),
         (PREDICT, "labelled.csv", "plan,spend,segment\nbasic,12,1\ngold,510,2\n"),
+        (PREDICT, "labelled.csv", "plan,spend,segment\nbasic,12,1\nbasic,14,0\ngold,510,0\n"),
         (PREDICT, "labelled.csv", "road,segment\nA1,0\nA1,1\n"),
         (PREDICT, "labelled.csv", "plan,spend,segment\r\nbasic,12,0\r\n"),
         (PREDICT, "labelled.csv", "plan,spend,segment,remark\nbasic,12,0,call back\n"),
@@ -100,6 +101,20 @@ def test_predict_runs_again_with_a_new_model_and_after_a_few_rows():
     assert [main(PREDICT), main(PREDICT)] == [0, 0]
 
 
+def test_a_users_own_labels_saved_over_ours_are_theirs(capsys):
+    assert main(SEGMENT) == 0
+    TABLE.assign(segment=np.arange(len(TABLE)) % 3).to_csv("out/segments.csv", index=False)
+    assert_is_refused(SEGMENT, "segments.csv", capsys)
+
+
+@pytest.mark.parametrize("column", ["segment", "sign"])
+def test_a_folder_from_another_computer_is_ours(column, monkeypatch):
+    TABLE.assign(**{column: ["+ yes"] * 40 + ["- no"] * 20})[[column, "plan"]].to_csv("in.csv", index=False)
+    assert main(SEGMENT) == 0
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("in.csv", "unwritable").resolve()))
+    assert main(SEGMENT) == 0
+
+
 @pytest.mark.parametrize("command", [SEGMENT, REPORT, PREDICT, SQL])
 def test_a_folder_that_version_0_1_wrote_is_ours(command):
     shutil.copytree(RELEASED, "out", dirs_exist_ok=True)
@@ -135,7 +150,19 @@ def test_a_study_replaces_only_its_own_tables_and_figures():
         cl.paper.save_all(results, data, "out")
 
 
-def test_a_file_that_the_user_saves_during_the_work_is_kept():
+def test_an_unmarked_figure_is_ours_only_beside_the_tables_of_a_study():
+    data = [cl.load_dataset("zoo")]
+    Figure((1, 1)).savefig("out/gamma.png", dpi=200)
+    with pytest.raises(FileExistsError, match="gamma.png"):
+        cl.paper.save_all({"gamma": Figure((1, 1))}, data, "out")
+    cl.paper.save_all({"runs": pd.DataFrame({"cost": [1.0]})}, data, "out")
+    assert cl.paper.save_all({"gamma": Figure((1, 1))}, data, "out") == [Path("out/gamma.png")]
+
+
+@pytest.mark.parametrize("over_our_own", [False, True])
+def test_a_file_that_the_user_saves_during_the_work_is_kept(over_our_own):
+    if over_our_own:
+        shutil.copy("saved.json", "out/late")
     with pytest.raises(FileExistsError, match="late"), whole_file("out/late") as draft:
         draft.write_text("ours")
         Path("out/late").write_text("mine")
