@@ -54,9 +54,9 @@ def find_notebook(number: str) -> Path:
     raise ValueError(f"there is no notebook {number!r}; choose from {numbers}")
 
 
-def parameter_names(notebook: Path) -> set[str]:
-    """What the notebook's `parameters` cell sets."""
-    return set(papermill.inspect_notebook(_Verbatim(notebook)))
+def default_parameters(notebook: Path) -> dict[str, str]:
+    """What the notebook's `parameters` cell sets, each value as it is written there."""
+    return {name: about["default"] for name, about in papermill.inspect_notebook(_Verbatim(notebook)).items()}
 
 
 class _Verbatim(str):
@@ -80,7 +80,7 @@ def run_notebook(
     `progress` shows a bar of cells if standard error is a terminal.
     """
     # papermill only warns about a misspelt parameter, and then runs with the default.
-    known = parameter_names(notebook)
+    known = set(default_parameters(notebook))
     if unknown := sorted(set(parameters) - known):
         raise ValueError(f"{notebook.name} has no parameter {unknown[0]!r}; it has {sorted(known)}")
     # nbclient takes over this signal while it runs, and then leaves it with no handler.

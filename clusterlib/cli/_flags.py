@@ -1,116 +1,73 @@
-"""From the flags that name columns to Python's options. `_remedies` goes the other way."""
+"""The flags about columns and about reading a file, which several commands share."""
 
 import argparse
-import re
-import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
-import pandas as pd
-
-from .._table.options import suggest
-
-_TYPE_FLAGS = ("ignore", "interval", "ratio", "nominal", "symmetric", "ordinal", "asymmetric")
-_FLAGS_WITH_VALUES = ("ordinal", "asymmetric", "weight")
-_WEIGHT = re.compile(r"\d+\.?\d*|\.\d+")
-_UNESCAPED_COMMA = re.compile(r"(?<!\\),")
+FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
+VALUE_OPTIONS = ("decimal", "dayfirst", "formats")
+_IF_AMBIGUOUS = "Only needed where the file is ambiguous; the message then names the flag."
 
 
-def column_options(arguments: argparse.Namespace, table: pd.DataFrame) -> dict[str, Any]:
-    """The options of `segment` that are about columns, given the table as it is written."""
-    columns = table.columns
-    row_weight = arguments.row_weight
-    return {
-        "types": _types(arguments, columns),
-        "feature_weights": _feature_weights(arguments, columns),
-        "describe": list(dict(_named(arguments, "describe", columns))),
-        "sample_weight": None if row_weight is None else _column(row_weight, "row-weight", columns),
-        "missing": _missing(arguments.missing, table),
-    }
+def given(arguments: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
+    """Those of the options that the user has set."""
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
 
 
-def _types(arguments: argparse.Namespace, columns: Collection[str]) -> dict[str, Any]:
-    types: dict[str, Any] = {}
-    for kind in _TYPE_FLAGS:
-        for name, value in _named(arguments, kind, columns):
-            declared: Any = kind
-            if value is not None:
-                declared = _listed(value) if kind == "ordinal" else {kind: value}
-            if types.setdefault(name, declared) != declared:
-                raise ValueError(f"column {name!r} is given two types, one of them by --{kind}; keep one")
-    return types
+def add_column_flags(parser: argparse.ArgumentParser, omit: Collection[str] = ()) -> None:
+    group = parser.add_argument_group("columns", "Each flag takes one or more columns, and may be repeated.")
+    for flag, metavar, meaning in (
+        ("--describe", "COLUMN", "show for each segment, but never cluster on it: an outcome such as churn"),
+        ("--ignore", "COLUMN", "leave out"),
+        ("--interval", "COLUMN", "a number or a date, taken as it is"),
+        ("--ratio", "COLUMN", "a positive amount, compared on a log scale"),
+        ("--ordinal", "COLUMN[=LOW,...,HIGH]", "ranks; text needs its levels in order"),
+        ("--nominal", "COLUMN", "categories, even if they are written as numbers"),
+        ("--symmetric", "COLUMN", "two values that count alike"),
+        ("--asymmetric", "COLUMN[=PRESENT]", "present (by default 1 or true) or absent"),
+        ("--weight", "COLUMN=WEIGHT", "how much a column counts; 1 is usual, and 0 leaves it out"),
+        ("--missing", "[COLUMN=]VALUE", "a value that means missing, in one column or in all"),
+    ):
+        if flag not in omit:
+            group.add_argument(flag, metavar=metavar, nargs="+", action="extend", default=[], help=meaning)
 
 
-def _feature_weights(arguments: argparse.Namespace, columns: Collection[str]) -> dict[str, float] | str:
-    weights = {}
-    for name, value in _named(arguments, "weight", columns):
-        if value is None or not _WEIGHT.fullmatch(value):
-            raise ValueError(f"--weight needs a number, 0 or more, as in --weight {shlex.quote(f'{name}=2')}")
-        weights[name] = float(value)
-    if arguments.equal_weights and weights:
-        raise ValueError("--equal-weights and --weight contradict each other; keep one")
-    return "equal" if arguments.equal_weights else weights
+def add_reading_flags(parser: argparse.ArgumentParser, description: str = _IF_AMBIGUOUS) -> None:
+    group = parser.add_argument_group("reading", description)
+    add = group.add_argument
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the only one with a table)")
+    add("--separator", metavar="CHAR", type=_separator, help="what stands between cells, such as ';' or tab")
+    add("--decimal", metavar=".|,", choices=(".", ","), help="the decimal mark")
+    add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: UTF-8)")
+    order = group.add_mutually_exclusive_group().add_argument
+    order("--dayfirst", action="store_const", const=True, help="01/02/2024 is 1 February")
+    order("--monthfirst", dest="dayfirst", action="store_const", const=False, help="01/02/2024 is 2 January")
+    add(
+        "--format",
+        dest="formats",
+        metavar="COLUMN=FORMAT",
+        action=_ByColumn,
+        help="how one column is written: dmy, mdy, ymd, 1930-2029, mm:ss, hh:mm, 1,234.5, 1.234,5 or 1.2M",
+    )
+    add("--header-row", metavar="N", type=count, help="the line with the column names, from 1; 0 for none")
+    add("--footer-rows", metavar="N", type=count, help="rows at the end to leave out (default: totals)")
 
 
-def _missing(words: list[str], table: pd.DataFrame) -> list[str] | dict[str, list[str]] | None:
-    """Each word is VALUE, for every column, or COLUMN=VALUE."""
-    everywhere: list[str] = []
-    by_column: dict[str, list[str]] = {}
-    for word in words:
-        name, value = _split_at_equals(word, table.columns)
-        # An answer such as "99=Refused", or "No, never", is one value.
-        if value is None or (name not in table and _is_a_cell(word, table)):
-            everywhere += [word] if _is_a_cell(word, table) else _listed(word)
-        else:
-            name = _column(name, "missing", table.columns)
-            codes = by_column.setdefault(name, [])
-            codes += [value] if _is_a_cell(value, table[[name]]) else _listed(value)
-    if not by_column:
-        return everywhere or None
-    names = table.columns if everywhere else by_column
-    return {name: [*everywhere, *by_column.get(name, [])] for name in names}
+class _ByColumn(argparse.Action):
+    """Gathers each COLUMN=VALUE in a dict."""
+
+    def __call__(self, parser: Any, namespace: Any, word: Any, flag: str | None = None) -> None:
+        column, _, value = word.rpartition("=")
+        if not column or not value:
+            raise argparse.ArgumentError(self, f"give a column and its format, as in lap=mm:ss, not {word!r}")
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {column: value})
 
 
-def _is_a_cell(text: str, table: pd.DataFrame) -> bool:
-    return bool(table.isin([text]).any(axis=None))
+def _separator(text: str) -> str:
+    return "\t" if text.lower() in ("tab", r"\t") else text
 
 
-def _named(
-    arguments: argparse.Namespace, flag: str, columns: Collection[str]
-) -> Iterator[tuple[str, str | None]]:
-    """Each column that a flag names, with what follows its "=". A name may itself hold "=" or ","."""
-    for word in getattr(arguments, flag):
-        parts = [word] if _names_one_column(word, flag, columns) else word.split(",")
-        for part in parts:
-            name, value = _split_at_equals(part, columns) if flag in _FLAGS_WITH_VALUES else (part, None)
-            yield _column(name, flag, columns), value
-
-
-def _names_one_column(word: str, flag: str, columns: Collection[str]) -> bool:
-    """Otherwise its commas stand between columns."""
-    if word in columns:
-        return True
-    if flag == "weight":
-        return word.rpartition("=")[0] in columns
-    return flag in _FLAGS_WITH_VALUES and "=" in word
-
-
-def _split_at_equals(word: str, columns: Collection[str]) -> tuple[str, str | None]:
-    if word in columns or "=" not in word:
-        return word, None
-    cuts = [position for position, mark in enumerate(word) if mark == "="]
-    cut = next((position for position in cuts if word[:position] in columns), cuts[0])
-    return word[:cut], word[cut + 1 :]
-
-
-def _column(name: str, flag: str, columns: Collection[str]) -> str:
-    # The reader tidies the spaces in a header, so the same is done to a name that was copied from it.
-    for spelling in (name, " ".join(name.split())):
-        if spelling in columns:
-            return spelling
-    raise ValueError(f"--{flag} names {name!r}, which is not a column; {suggest(name, columns)}")
-
-
-def _listed(text: str) -> list[str]:
-    r"""Values between commas. A comma inside a value is written `\,`."""
-    return [part.replace(r"\,", ",").strip() for part in _UNESCAPED_COMMA.split(text)]
+def count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"give a whole number, 0 or more, not {text!r}")
+    return int(text)

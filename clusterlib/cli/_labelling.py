@@ -21,15 +21,15 @@ from ..segments._merge import merge_segments
 from ..segments._plan import types_to_read
 from ..segments._segment import numbers_of_segments
 from ..segments._segmentation import summary
+from ._columns import column_options
 from ._console import show, show_step, warn
-from ._flags import column_options
+from ._flags import FILE_OPTIONS, VALUE_OPTIONS, given
 from ._labelled import is_labelled, is_result
 from ._remedies import as_flag
 
 DOUBTFUL = 3  # the exit status under --strict
 CONFIDENCE_DECIMALS = 3
 
-_FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
 _WHOLE_NUMBER = r"0|-?[1-9]\d{0,14}"  # which no convention changes, and no spreadsheet rounds
 
 
@@ -139,7 +139,7 @@ def sql_file(arguments: argparse.Namespace) -> None:
 
 def _read(arguments: argparse.Namespace, like: Any = None) -> Cells:
     show_step(f"reading {arguments.file.name}")
-    return read_cells(arguments.file, like=like, **{name: getattr(arguments, name) for name in _FILE_OPTIONS})
+    return read_cells(arguments.file, like=like, **given(arguments, FILE_OPTIONS))
 
 
 def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: bool) -> tuple[Cells, Parsed]:
@@ -147,9 +147,7 @@ def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: boo
     if whole and arguments.row_weight:
         rules = {arguments.row_weight: {"kind": "number"}} | rules
     cells = _read(arguments, like=rules)
-    return cells, cells.parse_by(
-        rules, decimal=arguments.decimal, dayfirst=arguments.dayfirst, formats=arguments.formats
-    )
+    return cells, cells.parse_by(rules, **given(arguments, VALUE_OPTIONS))
 
 
 def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace) -> Parsed:
@@ -158,10 +156,8 @@ def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace)
     return cells.parse(
         types=types_to_read(options["types"], weights, options["describe"], options["sample_weight"]),
         missing=options["missing"],
-        decimal=arguments.decimal,
-        dayfirst=arguments.dayfirst,
-        formats=arguments.formats,
         wanted=[*options["describe"], *weights],
+        **given(arguments, VALUE_OPTIONS),
     )
 
 

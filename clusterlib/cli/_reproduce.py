@@ -7,16 +7,26 @@ import math
 import shutil
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
+
+from ._flags import given
 
 PAPER = ["10", "11", "12", "13", "14", "15"]
 BEYOND = ["31", "32", "33"]
+PROTOCOL = ("runs", "seed", "gammas")
 VERDICTS = "14"
 SIMULATION = "32"
 # A notebook's own defaults are a quick look. These are the full protocol.
 FULL_PROTOCOL = {"repeats": 5, "other_seeds": 4, "rerun": "all"}
 TIMED_RUNS = 50  # of the slow textbook code, for each setting
 FULL_PROTOCOL_OF = {"15": {"max_rows": None, "gammas": [tenths / 10 for tenths in range(1, 11)]}}
+
+
+class Job(NamedTuple):
+    notebook: Path
+    parameters: dict[str, Any]
+    source: str  # the folder in DIR/figures
+    sweep: Path
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -72,42 +82,40 @@ def protocol_options(arguments: argparse.Namespace) -> dict[str, Any]:
     gammas = arguments.gammas or []
     if len(set(gammas)) < len(gammas) or not all(0 < gamma < math.inf for gamma in gammas):
         raise ValueError(f"--gammas must be different numbers above 0, not {' '.join(map(str, gammas))}")
-    options = {"runs": arguments.runs, "seed": arguments.seed, "gammas": arguments.gammas}
-    return {name: value for name, value in options.items() if value is not None}
+    return given(arguments, PROTOCOL)
 
 
 def _reproduce(arguments: argparse.Namespace) -> None:
-    from .._notebooks import find_notebook, parameter_names, run_notebook
+    from .._notebooks import find_notebook, run_notebook
+    from .._output import whole_file
 
-    notebooks = {path: parameter_names(path) for path in map(find_notebook, arguments.numbers or PAPER)}
+    notebooks = dict.fromkeys(map(find_notebook, arguments.numbers or PAPER))
     asked = protocol_options(arguments)
     if arguments.source is not None:
         asked["source"] = _checked_source(arguments.source)
     out = arguments.out.expanduser().resolve()
-    common = {"textbook_runs": min(asked.get("runs", TIMED_RUNS), TIMED_RUNS), "output": str(out)}
-    parameters = {}
-    for notebook, names in notebooks.items():
-        offered = FULL_PROTOCOL | FULL_PROTOCOL_OF.get(notebook.name[:2], {}) | asked | common
-        parameters[notebook] = {name: value for name, value in offered.items() if name in names}
-        _check_output(notebook, parameters[notebook], out)
+    jobs = [_checked_job(notebook, asked, out) for notebook in notebooks]
+
     executed = out / "executed"
     executed.mkdir(parents=True, exist_ok=True)
-    sources = {}
-    for position, (notebook, own) in enumerate(parameters.items(), start=1):
-        print(f"[{position}/{len(notebooks)}] {notebook.stem}", flush=True)
-        for name in sorted(asked.keys() - own.keys()):
+    for position, (notebook, parameters, _, sweep) in enumerate(jobs, start=1):
+        print(f"[{position}/{len(jobs)}] {notebook.stem}", flush=True)
+        for name in sorted(asked.keys() - parameters.keys()):
             print(f"      --{name} does not apply to this notebook")
         start = perf_counter()
-        run_notebook(notebook, own, cwd=executed, save_as=executed / notebook.name, progress=True)
-        sources[notebook.name[:2]] = _source_folder(notebook, own)
-        _keep_for_the_sweep(notebook, own, out)
+        run_notebook(notebook, parameters, cwd=executed, save_as=executed / notebook.name, progress=True)
+        if sweep.is_dir():  # the notebook has left a copy of its figures there
+            with whole_file(sweep / notebook.name) as draft:
+                shutil.copyfile(executed / notebook.name, draft)
         print(f"      done in {perf_counter() - start:.0f} s", flush=True)
+
     print(f"The executed notebooks are in {arguments.out / 'executed'}.")
-    for source in dict.fromkeys(sources.values()):
+    for source in dict.fromkeys(job.source for job in jobs):
         if (out / "figures" / source).is_dir():
             print(f"Tables and figures are in {arguments.out / 'figures' / source}.")
-    if VERDICTS in sources:
-        _print_verdicts(out / "figures" / sources[VERDICTS] / "claims.csv")
+    for job in jobs:
+        if job.notebook.name.startswith(VERDICTS):
+            _print_verdicts(out / "figures" / job.source / "claims.csv")
 
 
 def _checked_source(source: str) -> str:
@@ -121,43 +129,28 @@ def _checked_source(source: str) -> str:
     return source if source in ("bundled", "uci") else str(Path(source).expanduser().resolve())
 
 
-def _source_folder(notebook: Path, parameters: dict[str, Any]) -> str:
-    if notebook.name.startswith(SIMULATION):
-        return "simulated"
-    return "bundled" if parameters.get("source", "bundled") == "bundled" else "uci"
-
-
-def _sweep_folder(notebook: Path, parameters: dict[str, Any], out: Path) -> Path:
-    import papermill
-
-    from .._notebooks import _Verbatim
-    from ..paper import sweep_name
-
-    declared = papermill.inspect_notebook(_Verbatim(notebook))
-    protocol: dict[str, Any] = {"runs": None}
-    for name in declared.keys() & {"seed", "runs", "gammas"}:
-        protocol[name] = parameters.get(name, ast.literal_eval(declared[name]["default"]))
-    return out / "sweep" / _source_folder(notebook, parameters) / sweep_name(**protocol)
-
-
-def _check_output(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
-    """Stop before the first notebook runs, if this one would replace a file of the user's."""
+def _checked_job(notebook: Path, asked: dict[str, Any], out: Path) -> Job:
+    """Refuse now, before the first notebook runs, if this one would replace a file of the user's."""
+    from .._notebooks import default_parameters
     from .._output import check_replaceable
-    from ..paper import check_output
+    from ..paper import check_output, sweep_name
 
-    sweep = _sweep_folder(notebook, parameters, out)
+    number = notebook.name[:2]
+    defaults = default_parameters(notebook)
+    common = {"textbook_runs": min(asked.get("runs", TIMED_RUNS), TIMED_RUNS), "output": str(out)}
+    offered = FULL_PROTOCOL | FULL_PROTOCOL_OF.get(number, {}) | asked | common
+    parameters = {name: value for name, value in offered.items() if name in defaults}
+
+    source = "bundled" if parameters.get("source", "bundled") == "bundled" else "uci"
+    if number == SIMULATION:
+        source = "simulated"
+    protocol: dict[str, Any] = {"runs": None}
+    for name in defaults.keys() & PROTOCOL:
+        protocol[name] = parameters.get(name, ast.literal_eval(defaults[name]))
+    sweep = out / "sweep" / source / sweep_name(**protocol)
     check_replaceable(out / "executed" / notebook.name, sweep / notebook.name)
-    check_output(notebook.name[:2], out, _source_folder(notebook, parameters), sweep=sweep.name)
-
-
-def _keep_for_the_sweep(notebook: Path, parameters: dict[str, Any], out: Path) -> None:
-    """Put the executed notebook beside the copy of its figures, if it left one."""
-    from .._output import whole_file
-
-    folder = _sweep_folder(notebook, parameters, out)
-    if folder.is_dir():
-        with whole_file(folder / notebook.name) as draft:
-            shutil.copyfile(out / "executed" / notebook.name, draft)
+    check_output(number, out, source, sweep=sweep.name)
+    return Job(notebook, parameters, source, sweep)
 
 
 def _print_verdicts(path: Path) -> None:

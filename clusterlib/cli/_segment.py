@@ -4,7 +4,8 @@ import argparse
 import re
 from functools import partial
 from pathlib import Path
-from typing import Any
+
+from ._flags import add_column_flags, add_reading_flags, count
 
 _FILE = "a CSV, TSV, Excel or Parquet table"
 _MODEL = "the model.json that `clusterlib segment` wrote"
@@ -43,13 +44,13 @@ def _add_segment(commands: argparse._SubParsersAction) -> None:
     add("--out", metavar="DIR", type=_path, required=True, help="earlier results in it are replaced")
     add("--clusters", metavar="N|MIN-MAX", type=_clusters, help="how many (default: the best of 2-8)")
     add("--min-share", metavar="SHARE", type=_share, help="the smallest segment allowed (default: 2%%)")
-    add("--seed", metavar="N", type=_count, default=0, help="one seed gives one result (default: 0)")
+    add("--seed", metavar="N", type=count, default=0, help="one seed gives one result (default: 0)")
     add("--row-weight", metavar="COLUMN", help="how much each row counts, as in a weighted survey")
     add("--equal-weights", action="store_true", help="let every usable column count the same")
     add("--details", action="store_true", help=_DETAILS)
     add("--no-report", action="store_true", help="skip report.html")
-    _add_column_flags(parser)
-    _add_reading_flags(parser, "Only needed where the file is ambiguous; the message then names the flag.")
+    add_column_flags(parser)
+    add_reading_flags(parser)
     parser.set_defaults(run=partial(_run, "segment_file"))
 
 
@@ -67,7 +68,7 @@ def _add_predict(commands: argparse._SubParsersAction) -> None:
     add("--out", metavar="FILE", type=_path, required=True, help="a CSV file: the rows, and `segment`")
     add("--details", action="store_true", help=_DETAILS)
     add("--strict", action="store_true", help="exit with status 3 if the rows draw a warning")
-    _add_reading_flags(parser, _AS_BEFORE)
+    add_reading_flags(parser, _AS_BEFORE)
     parser.set_defaults(run=partial(_run, "predict_file"))
 
 
@@ -88,7 +89,7 @@ def _add_report(commands: argparse._SubParsersAction) -> None:
     repeated("--merge", metavar="N,N", type=_group, help="make some segments one, as in 3,4")
     add("--row-weight", metavar="COLUMN", help="the column of row weights (default: as at the fit)")
     add("--no-workbook", action="store_true", help="skip segments.xlsx")
-    _add_reading_flags(parser, _AS_BEFORE)
+    add_reading_flags(parser, _AS_BEFORE)
     parser.set_defaults(run=partial(_run, "report_file"))
 
 
@@ -107,54 +108,6 @@ def _add_sql(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=partial(_run, "sql_file"))
 
 
-def _add_column_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("columns", "Each flag takes one or more columns, and may be repeated.")
-    for flag, metavar, meaning in (
-        ("--describe", "COLUMN", "show for each segment, but never cluster on it: an outcome such as churn"),
-        ("--ignore", "COLUMN", "leave out"),
-        ("--interval", "COLUMN", "a number or a date, taken as it is"),
-        ("--ratio", "COLUMN", "a positive amount, compared on a log scale"),
-        ("--ordinal", "COLUMN[=LOW,...,HIGH]", "ranks; text needs its levels in order"),
-        ("--nominal", "COLUMN", "categories, even if they are written as numbers"),
-        ("--symmetric", "COLUMN", "two values that count alike"),
-        ("--asymmetric", "COLUMN[=PRESENT]", "present (by default 1 or true) or absent"),
-        ("--weight", "COLUMN=WEIGHT", "how much a column counts; 1 is usual, and 0 leaves it out"),
-        ("--missing", "[COLUMN=]VALUE", "a value that means missing, in one column or in all"),
-    ):
-        group.add_argument(flag, metavar=metavar, nargs="+", action="extend", default=[], help=meaning)
-
-
-def _add_reading_flags(parser: argparse.ArgumentParser, description: str) -> None:
-    group = parser.add_argument_group("reading", description)
-    add = group.add_argument
-    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the only one with a table)")
-    add("--separator", metavar="CHAR", type=_separator, help="what stands between cells, such as ';' or tab")
-    add("--decimal", metavar=".|,", choices=(".", ","), help="the decimal mark")
-    add("--encoding", metavar="NAME", help="such as cp1252 or utf-16 (default: UTF-8)")
-    order = group.add_mutually_exclusive_group().add_argument
-    order("--dayfirst", action="store_const", const=True, help="01/02/2024 is 1 February")
-    order("--monthfirst", dest="dayfirst", action="store_const", const=False, help="01/02/2024 is 2 January")
-    add(
-        "--format",
-        dest="formats",
-        metavar="COLUMN=FORMAT",
-        action=_ByColumn,
-        help="how one column is written: dmy, mdy, ymd, 1930-2029, mm:ss, hh:mm, 1,234.5, 1.234,5 or 1.2M",
-    )
-    add("--header-row", metavar="N", type=_count, help="the line with the column names, from 1; 0 for none")
-    add("--footer-rows", metavar="N", type=_count, help="rows at the end to leave out (default: totals)")
-
-
-class _ByColumn(argparse.Action):
-    """Gathers each COLUMN=VALUE in a dict."""
-
-    def __call__(self, parser: Any, namespace: Any, word: Any, flag: str | None = None) -> None:
-        column, _, value = word.rpartition("=")
-        if not column or not value:
-            raise argparse.ArgumentError(self, f"give a column and its format, as in lap=mm:ss, not {word!r}")
-        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {column: value})
-
-
 def _run(command: str, arguments: argparse.Namespace) -> int | None:
     from . import _labelling
 
@@ -163,16 +116,6 @@ def _run(command: str, arguments: argparse.Namespace) -> int | None:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
-
-
-def _separator(text: str) -> str:
-    return "\t" if text.lower() in ("tab", r"\t") else text
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"give a whole number, 0 or more, not {text!r}")
-    return int(text)
 
 
 def _clusters(text: str) -> int | range:

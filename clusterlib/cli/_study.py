@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from .._notes import InputError, Note
 from ._console import show, warn
+from ._flags import FILE_OPTIONS, VALUE_OPTIONS, add_column_flags, add_reading_flags, given
 from ._reproduce import add_protocol_flags, protocol_options
-from ._segment import _add_reading_flags
 
 if TYPE_CHECKING:
     from ..datasets import Dataset
@@ -16,18 +16,6 @@ if TYPE_CHECKING:
 NOTEBOOK = "30"
 MAX_CLASSES = 50
 MAX_WORK = 50_000_000  # rows x columns x classes; with much more, a cell would run into its time-out
-FILE_OPTIONS = ("sheet", "separator", "encoding", "header_row", "footer_rows")
-VALUE_OPTIONS = ("decimal", "dayfirst", "formats")
-COLUMN_FLAGS = {
-    "ignore": ("COLUMN", "leave out"),
-    "interval": ("COLUMN", "a number or a date, taken as it is"),
-    "ratio": ("COLUMN", "a positive amount, compared on a log scale"),
-    "ordinal": ("COLUMN[=LOW,...,HIGH]", "ranks; text needs its levels in order"),
-    "nominal": ("COLUMN", "categories, even if they are written as numbers"),
-    "symmetric": ("COLUMN", "two values that count alike"),
-    "asymmetric": ("COLUMN[=PRESENT]", "present (by default 1 or true) or absent"),
-    "missing": ("[COLUMN=]VALUE", "a value that means missing, in one column or in all"),
-}
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -45,10 +33,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("--label", metavar="COLUMN", required=True, help="the known classes, which no algorithm sees")
     add("--out", metavar="DIR", type=Path, required=True, help="made if needed")
     add_protocol_flags(study)
-    group = study.add_argument_group("columns", "Each flag takes one or more columns, and may be repeated.")
-    for kind, (metavar, meaning) in COLUMN_FLAGS.items():
-        group.add_argument(f"--{kind}", metavar=metavar, nargs="+", action="extend", default=[], help=meaning)
-    _add_reading_flags(study, "Only needed where the file is ambiguous; the message then names the flag.")
+    add_column_flags(study, omit=("--describe", "--weight"))
+    add_reading_flags(study)
     # `column_options` also reads these flags of `segment`, which a study has no use for.
     study.set_defaults(run=_study, row_weight=None, weight=[], equal_weights=False, describe=[])
 
@@ -83,14 +69,14 @@ def _checked_input(file: Path, arguments: argparse.Namespace) -> tuple["Dataset"
     from .. import paper
     from .._reading import read_cells
     from ..datasets import Dataset
-    from ._flags import _column, column_options
+    from ._columns import column_options, find_column
 
-    cells = read_cells(file, **_given(arguments, FILE_OPTIONS))
-    label = _column(arguments.label, "label", cells.table.columns)
+    cells = read_cells(file, **given(arguments, FILE_OPTIONS))
+    label = find_column(arguments.label, "label", cells.table.columns)
     options = column_options(arguments, cells.table)
     # Read as text, so that a class "unknown" among the classes 1, 2 and 3 is not taken for a stray word.
     types = options["types"] | {label: "nominal"}
-    value_options = _given(arguments, VALUE_OPTIONS) | {"missing": options["missing"]}
+    value_options = given(arguments, VALUE_OPTIONS) | {"missing": options["missing"]}
     parsed = cells.parse(types=types, **value_options)
     with warnings.catch_warnings(record=True, action="always") as caught:
         data = Dataset.from_table(parsed.frame, label, name=file.stem, types=types)
@@ -98,12 +84,8 @@ def _checked_input(file: Path, arguments: argparse.Namespace) -> tuple["Dataset"
         paper.run_study(data, n_runs=1, gammas=[1])
     messages = dict.fromkeys(str(warning.message) for warning in caught)
     warn([*parsed.notes, *map(Note, messages)])
-    read_options = _given(arguments, FILE_OPTIONS) | value_options
+    read_options = given(arguments, FILE_OPTIONS) | value_options
     return data, {"file": str(file), "label": label, "types": types, "read_options": read_options}
-
-
-def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
 
 
 def _check_size(data: "Dataset", label: str) -> None:

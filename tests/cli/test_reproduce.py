@@ -152,7 +152,7 @@ def test_a_misspelt_parameter_is_an_error(tmp_path):
 
 @pytest.mark.parametrize("number", ["00", "10", "11", "12", "13", "14", "15", "20"])
 def test_the_studys_notebooks_share_their_parameters(number):
-    names = _notebooks.parameter_names(_notebooks.find_notebook(number))
+    names = set(_notebooks.default_parameters(_notebooks.find_notebook(number)))
     assert names >= {"source", "runs", "gammas", "seed", "output"}
 
 
