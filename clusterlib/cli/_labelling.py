@@ -84,7 +84,7 @@ def predict_file(arguments: argparse.Namespace) -> int:
         rows = result.label(parsed)
         doubts = result.doubts(rows)
         notes = _write_labels(cells, result, rows, draft, parsed.rules, arguments.details)
-    if arguments.strict and result.model.baselines is None:
+    if arguments.strict and not result.model.has_baselines:
         notes.append(Note("The model was saved in format 1, which lacks the data to check for drift."))
     warn([*cells.notes, *doubts, *notes])
     counts = np.bincount(rows.labels, minlength=result.n_clusters)
@@ -143,7 +143,7 @@ def _read(arguments: argparse.Namespace, like: Any = None) -> Cells:
 
 
 def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: bool) -> tuple[Cells, Parsed]:
-    rules = result.model.rules(result.reading, whole=whole)
+    rules = result.model.rules(whole=whole)
     if whole and arguments.row_weight:
         rules = {arguments.row_weight: {"kind": "number"}} | rules
     cells = _read(arguments, like=rules)

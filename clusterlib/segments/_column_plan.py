@@ -4,11 +4,11 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from scipy.stats import skew
 
 from .._describe import show_share
@@ -33,7 +33,7 @@ _USUAL_CODE = re.compile(r"-1|-?9{2,}")
 _YES_OR_NO_WORDS = {"0", "1", "false", "true", "no", "yes"}  # they give nothing away, however rare
 
 
-@dataclass
+@dataclasses.dataclass
 class ColumnPlan:
     """A column's field: none if it is left out, and several if it is split. Why, in a phrase; and notes."""
 
@@ -85,7 +85,7 @@ def _plan_numbers(column: Column, values: pd.Series, *, declared: bool, describe
     name = column.name
     learnt, numbers = column.learn(values)
     if column.kind == "ratio":
-        numbers = replace(learnt, kind="interval").numbers(values)
+        numbers = Column(name, "interval", clock=learnt.clock).numbers(values)
     known = np.sort(numbers[~np.isnan(numbers)])
     if known[0] == known[-1] and not described:
         return _left_out(name, "is constant")
@@ -93,10 +93,10 @@ def _plan_numbers(column: Column, values: pd.Series, *, declared: bool, describe
         return _left_out(name, "is nearly empty")
 
     levels = tuple(map(level_text, learnt.levels))
-    field = Field(Column(name, learnt.kind, levels=levels, clock=learnt.clock), exact=True)
+    field = Field(name, learnt.kind, learnt.clock, levels=levels, match_case=True)
     if column.kind == "ratio":
         floor = shareable_range(known[known > 0])[0] / 2 if known[-1] > 0 else 1.0
-        field = replace(field, transform="log", column=replace(field.column, floor=floor))
+        field = replace(field, transform="log", floor=floor)
     is_plain_number = column.kind != "ordinal" and not learnt.clock
     if is_plain_number and (described or not declared) and np.isin(known, (0, 1)).all():
         return _plan_levels(Column(name, "nominal"), values, declared=False, described=described)
@@ -141,10 +141,12 @@ def _as_amount(field: Field, known: np.ndarray) -> ColumnPlan:
 
     for value, share in _possible_codes(known):
         plan.why = plan.why or "one value may be a code"
-        text = f"is {level_text(value)} in {show_share(share)} of its rows, and taken as such."
+        text = (
+            f"Column {name!r} is {level_text(value)} in {show_share(share)} of its rows, and taken as such."
+        )
         code = int(value) if value.is_integer() else value
         remedy = Remedy("missing", {name: [code]}, "If that is a code for 'never' or 'unknown'")
-        plan.notes.append(replace(_note(name, text), remedies=(remedy,)))
+        plan.notes.append(Note(text, name, (remedy,)))
 
     if names_row_weight(name) and known[0] >= 0:
         text = f"Column {name!r} is named like a row's weight, but is used like any other column."
@@ -216,22 +218,22 @@ def _as_survey_answers(column: Column, values: pd.Series, counts: Counter[str]) 
         # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
         named = [text for text in no_answers if counts[text] >= fewest_holders(len(values))]
         rare = (*named, OTHER) if named != no_answers else tuple(named)
-        field = Field(Column(name, "ordinal", levels=tuple(steps)), rare)
+        field = Field(name, "ordinal", levels=tuple(steps), rare=rare)
         field = standardised(field, field.numbers(field.read(values)), clip=False)
         text = f"holds a scale, which is put in order from {steps[0]!r} to {steps[-1]!r}"
         if named:
             text += f"; {' and '.join(map(repr, named))} counts as missing"
         return ColumnPlan([field], "answers put in order", [_note(name, f"{text}.", "nominal")])
 
-    yes_or_no = Column(name, "symmetric", levels=YES_OR_NO)
+    yes_or_no = Field(name, "symmetric", levels=YES_OR_NO)
     [only, *others] = counts
     if not others and " ".join(str(name).split()).endswith(f": {only}"):  # a survey's own tick box
-        return ColumnPlan([Field(yes_or_no, option=MultiSelectOption(name, only, ""))], "ticked or not")
+        return ColumnPlan([replace(yes_or_no, option=MultiSelectOption(name, only, ""))], "ticked or not")
     options, is_complete = find_options(name, counts)
     if not options:
         return None
     fields = [
-        Field(replace(yes_or_no, name=f"{name}: {option.text}"), () if is_complete else None, option=option)
+        replace(yes_or_no, name=f"{name}: {option.text}", rare=() if is_complete else None, option=option)
         for option in options
     ]
     text = f"lists several options in a cell, so each of its {len(fields)} options is a yes/no column."
@@ -252,7 +254,8 @@ def _as_category(column: Column, counts: Counter[str], fewest: int, *, declared:
         return _left_out(name, f"has too many categories ({len(counts):,}) to form groups", "nominal")
 
     rare = sorted(named[KEPT_LEVELS:]) + [OTHER] * (len(named) < len(counts))
-    plan = ColumnPlan([Field(Column(name, column.kind, levels=tuple(sorted(kept))), tuple(rare), declared)])
+    field = Field(name, column.kind, levels=tuple(sorted(kept)), rare=tuple(rare), match_case=declared)
+    plan = ColumnPlan([field])
     if rare:
         text = (
             f"has {len(counts):,} categories; all but the commonest {len(kept)} are pooled as {OTHER!r}. "

@@ -1,10 +1,10 @@
 """How a new table differs from the fitted one, in figures and in words."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 from scipy.special import chdtrc, pdtrc, rel_entr
 
 from .._describe import show_score, show_share
@@ -12,7 +12,7 @@ from .._notes import Note
 from .._table.disclosure import FEWEST_HOLDERS, fewest_holders, shareable
 from ._cost_model import CostModel
 from ._encode import Labelled
-from ._fields import OTHER, Field, spellings
+from ._fields import OTHER, Baseline, Field, spellings
 
 DECILES = np.arange(1, 10) / 10
 PRIOR_ROWS = 0.5  # in each bin, so that an empty one has a log
@@ -28,41 +28,24 @@ ABSURD = 20  # times the fitted range; not even one value so far out passes
 LISTED = 5  # examples
 
 
-@dataclass(frozen=True)
-class Baseline:
-    """A field at fit: the rows in each bin of its coded values. The last bin holds the missing ones."""
-
-    edges: np.ndarray  # a bin ends at its edge, and includes it
-    counts: np.ndarray
-
-    @classmethod
-    def of(cls, field: Field, rows: Labelled) -> "Baseline":
-        edges = np.arange(len(field.levels), dtype=float)
-        if not field.has_levels:
-            known = np.sort(_known(field, rows))
-            edges = np.array([shareable(each, known) for each in np.quantile(known, DECILES, method="lower")])
-        if not field.is_category:
-            edges = np.unique(_standard_scores(field, edges))
-        return cls(edges, _histogram(field, rows, edges))
-
-    def median(self, field: Field) -> float:
-        """In the field's own units. It is one of the deciles, and so one of the edges."""
-        n = self.counts[:-1].sum()
-        # An edge lies just beside a value that only a few rows hold, and may leave those rows above it.
-        is_past_half = 2 * self.counts[:-2].cumsum() > n - (fewest_holders(n) - 1)
-        return field.untransformed(self.edges[is_past_half.argmax()] * field.deviation + field.mean)
+def with_baseline(field: Field, rows: Labelled) -> Field:
+    """The field, with the fitted rows counted by level, or between a number's deciles."""
+    edges = np.arange(len(field.levels), dtype=float)
+    if not field.has_levels:
+        known = _known(field, rows)
+        edges = np.array([shareable(each, known) for each in np.quantile(known, DECILES, method="lower")])
+    if not field.is_category:
+        edges = np.unique(field.scores(edges))
+    return replace(field, baseline=Baseline(edges, _histogram(field, rows, edges)))
 
 
-Baselines = dict[Hashable, Baseline]
-
-
-def drift_table(rows: Labelled, baselines: Baselines, fitted_sizes: np.ndarray) -> pd.DataFrame:
+def drift_table(rows: Labelled, fitted_sizes: np.ndarray) -> pd.DataFrame:
     """A row for each field that the table has, and one for the segments. `p` is a shift's chance."""
     lines = {}
-    for field in [*rows.clustered, *rows.described]:
-        if field.source in rows.frame.columns:
-            fitted = baselines[field.name].counts
-            new = _histogram(field, rows, baselines[field.name].edges)
+    for field in rows.fields:
+        if field.baseline and field.source in rows.frame.columns:
+            fitted = field.baseline.counts
+            new = _histogram(field, rows, field.baseline.edges)
             lines[field.name] = (*_compare(fitted, new), new[-1] / new.sum(), fitted[-1] / fitted.sum())
     sizes = np.bincount(rows.labels, minlength=len(fitted_sizes))
     lines["(segment)" if "segment" in lines else "segment"] = (*_compare(fitted_sizes, sizes), np.nan, np.nan)
@@ -70,14 +53,12 @@ def drift_table(rows: Labelled, baselines: Baselines, fitted_sizes: np.ndarray) 
     return pd.DataFrame(list(lines.values()), index, ["psi", "p", "missing", "missing_at_fit"])
 
 
-def drift_notes(
-    rows: Labelled, cost_model: CostModel, baselines: Baselines | None, fitted_sizes: np.ndarray
-) -> list[Note]:
+def drift_notes(rows: Labelled, cost_model: CostModel, fitted_sizes: np.ndarray) -> list[Note]:
     """Whatever makes the rows' segments doubtful. A cell is quoted only among a note's examples."""
     notes: list[Note] = []
     for field in rows.clustered:
         if field.source in rows.frame.columns:
-            notes += _column_notes(field, rows, baselines[field.name] if baselines else None)
+            notes += _column_notes(field, rows)
 
     if n_blank := np.count_nonzero(cost_model.blank(rows.coded)):
         fate = "their segment means nothing" if cost_model.fallback is None else "they join the largest"
@@ -86,7 +67,8 @@ def drift_notes(
 
     sizes = np.bincount(rows.labels, minlength=len(fitted_sizes))
     psi, p = _compare(fitted_sizes, sizes)
-    if baselines and psi > LARGE_PSI and p < SHIFT_ALPHA and len(rows.labels) >= SMALLEST_SAMPLE:
+    has_baselines = rows.clustered[0].baseline is not None
+    if has_baselines and psi > LARGE_PSI and p < SHIFT_ALPHA and len(rows.labels) >= SMALLEST_SAMPLE:
         change = _largest_change([f"segment {j}" for j in range(len(sizes))], fitted_sizes, sizes)
         notes.append(
             Note(f"The segments' shares have shifted since the fit (PSI {show_score(psi)}){change}.")
@@ -94,17 +76,18 @@ def drift_notes(
     return list(dict.fromkeys(notes))  # the options of one column share their notes
 
 
-def _column_notes(field: Field, rows: Labelled, baseline: Baseline | None) -> Iterator[Note]:
+def _column_notes(field: Field, rows: Labelled) -> Iterator[Note]:
     n_rows = len(rows.labels)
     if field.option:
         text, examples = _unseen_options(field, rows)
     elif field.has_levels:
-        text, examples = _unseen_levels(field, rows.frame[field.source], baseline)
+        text, examples = _unseen_levels(field, rows)
     else:
-        text, examples = _far_values(field, rows, baseline)
+        text, examples = _far_values(field, rows)
     if examples:
         yield Note(f"Column {field.source!r} {text}", field.source, examples=tuple(examples[:LISTED]))
 
+    baseline = field.baseline
     if baseline is None or n_rows < SMALLEST_SAMPLE:
         return
     counts = _histogram(field, rows, baseline.edges)
@@ -126,11 +109,7 @@ def _column_notes(field: Field, rows: Labelled, baseline: Baseline | None) -> It
 
 def _known(field: Field, rows: Labelled) -> np.ndarray:
     numbers = field.numbers(rows.table[field.name])
-    return numbers[~np.isnan(numbers)]
-
-
-def _standard_scores(field: Field, numbers: np.ndarray) -> np.ndarray:
-    return (field.transformed(numbers).clip(*field.limits) - field.mean) / field.deviation
+    return np.sort(numbers[~np.isnan(numbers)])
 
 
 def _histogram(field: Field, rows: Labelled, edges: np.ndarray) -> np.ndarray:
@@ -160,10 +139,13 @@ def _largest_change(names: list[str], fitted: np.ndarray, new: np.ndarray) -> st
 
 
 def _change_of_median(field: Field, rows: Labelled, baseline: Baseline) -> str:
-    known = np.sort(_known(field, rows))
+    known = _known(field, rows)
     if len(known) < fewest_holders(len(rows.labels)):
         return ""
-    before = baseline.median(field)
+    # The fitted median is a decile, and so an edge. That may lie just below a few rows that hold its value.
+    n = baseline.counts[:-1].sum()
+    is_past_half = 2 * baseline.counts[:-2].cumsum() > n - (fewest_holders(n) - 1)
+    before = field.untransformed(baseline.edges[is_past_half.argmax()] * field.deviation + field.mean)
     now = np.quantile(known, 0.5, method="lower")
     if field.has_levels:
         shown = [repr(field.levels[round(rank)]) for rank in (before, now)]
@@ -175,14 +157,15 @@ def _change_of_median(field: Field, rows: Labelled, baseline: Baseline) -> str:
 # Each of these gives a text and the cells behind it: none, if they are as few as any sample would bring.
 
 
-def _unseen_levels(field: Field, values: pd.Series, baseline: Baseline | None) -> tuple[str, list[str]]:
+def _unseen_levels(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     if field.rare is None:
         return "", []
-    rows, texts = spellings(values)
+    values = rows.frame[field.source]
+    positions, texts = spellings(values)
     rare = set(map(field.key, field.rare))
     is_new = (field.positions(texts) == len(field.levels)) & [field.key(text) not in rare for text in texts]
-    n_new = int(is_new[rows].sum())
-    if not n_new or (baseline and _is_a_rare_tail(n_new, len(values), field, baseline)):
+    n_new = int(is_new[positions].sum())
+    if not n_new or (field.baseline and _is_a_rare_tail(n_new, len(values), field, field.baseline)):
         return "", []
     seen = "unseen or very rare" if OTHER in field.rare else "unseen"
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
@@ -215,15 +198,15 @@ def _unseen_options(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     return "has options unseen at fit; they are ignored.", new
 
 
-def _far_values(field: Field, rows: Labelled, baseline: Baseline | None) -> tuple[str, list[str]]:
+def _far_values(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     known = _known(field, rows)
     n_rows = len(rows.labels)
-    low, high = field.seen
+    low, high = field.range
     distances = np.abs(known - (low + high) / 2)
     # A heavy tail reaches far beyond any range, but not on the log scale.
     deviations = np.abs(field.transformed(known) - field.mean) / field.deviation
     far = known[(distances > high - low) & ((deviations > FAR_DEVIATIONS) | (known < min(low, 0)))]
-    if baseline and len(far):
+    if (baseline := field.baseline) and len(far):
         are_outliers = len(far) <= OUTLIER_SHARE * n_rows and distances.max() < ABSURD * (high - low)
         # The fitted range leaves out the few rows at each end, which are no news in the fitted table itself.
         is_as_at_fit = np.array_equal(_histogram(field, rows, baseline.edges), baseline.counts)

@@ -70,6 +70,10 @@ class Table:
     notes: list[Note]  # on reading it
 
     @property
+    def fields(self) -> list[Field]:
+        return [*self.clustered, *self.described]
+
+    @property
     def weights(self) -> np.ndarray:
         return np.ones(len(self.frame)) if self.row_weights is None else self.row_weights
 

@@ -144,19 +144,16 @@ def _profile(rows: Labelled, counted: np.ndarray) -> pd.DataFrame:
     labels = rows.labels[counted]
     weights = None if rows.row_weights is None else rows.row_weights[counted]
     # The table does not show which columns were declared ratios, whose centre is the geometric mean.
-    columns = [field.column for field in [*rows.clustered, *rows.described]]
-    ratios = [column.name for column in columns if column.kind == "ratio" and not column.clock]
+    ratios = [field.name for field in rows.fields if field.kind == "ratio" and not field.clock]
     types = {name: "ratio" for name in ratios if not (table[name] < 0).any()}
     figures = profile(table, labels, types=types, sample_weight=weights)
 
     # To a category, missing is a level like any other.
-    has_value = pd.DataFrame(table.notna().to_numpy() | [not column.is_numeric for column in columns])
+    has_value = pd.DataFrame(table.notna().to_numpy() | [field.is_category for field in rows.fields])
     counts = has_value.groupby(labels).sum().to_numpy()  # (segments, columns), as the figures are ordered
     fewest = fewest_holders(len(table))
-    figures.loc[counts.ravel() < fewest, ["centre", "spread", "share", "overall_share", "difference"]] = (
-        np.nan
-    )
-    figures.loc[np.tile(counts.sum(axis=0) < fewest, len(counts)), ["overall_centre", "overall_spread"]] = (
-        np.nan
-    )
+    own = ["centre", "spread", "share", "overall_share", "difference"]
+    figures.loc[counts.ravel() < fewest, own] = np.nan
+    is_nearly_empty = np.tile(counts.sum(axis=0) < fewest, len(counts))
+    figures.loc[is_nearly_empty, ["overall_centre", "overall_spread"]] = np.nan
     return figures

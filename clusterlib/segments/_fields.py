@@ -1,21 +1,26 @@
-"""One column as a segmentation reads it: in its own units for people, and coded for the model."""
+"""One column as a segmentation reads it: in its own units for people, and coded for the model.
+
+These records are saved as they are. A new attribute needs a default under which old files keep their meaning.
+"""
 
 import unicodedata
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from msgspec import Meta, Struct, field
 
 from .._describe import are_years, show_amount, show_date, show_duration
 from .._reading import WORKBOOK_RETURN
-from .._table import Column
+from .._table.columns import NUMERIC, Column
 
 OTHER = "(other)"
 MISSING = "(missing)"
 YES_OR_NO = ("no", "yes")
+
+Positive = Annotated[float, Meta(gt=0)]
 
 
 def level_text(value: Any) -> str:
@@ -35,8 +40,7 @@ def spellings(values: pd.Series) -> tuple[np.ndarray, list[str]]:
     return positions % len(texts), texts
 
 
-@dataclass(frozen=True)
-class MultiSelectOption:
+class MultiSelectOption(Struct, frozen=True, rename={"text": "option"}):
     """One option of a question that lets several be ticked."""
 
     source: Hashable  # the table's column
@@ -47,27 +51,37 @@ class MultiSelectOption:
         return [part.strip() for part in text.split(self.separator)] if self.separator else [text]
 
 
-@dataclass(frozen=True)
-class Field:
-    """A `Column`, whose levels are texts, with what `segment` learns besides."""
+class Baseline(Struct, frozen=True):
+    """A field at fit: the rows in each bin of its coded values."""
 
-    column: Column
-    # Of levels. Any other value is OTHER, or on an ordinal missing.
-    rare: tuple[str, ...] | None = ()  # seen at fit but no level, with OTHER for any unnamed; None if unknown
-    exact: bool = False  # whether capitals tell levels apart
-    option: MultiSelectOption | None = None
-    # Of numbers, times and ranks.
-    transform: str = ""  # "log" from the column's floor up, or "asinh", which is straight below it
-    seen: tuple[float, float] = (0.0, 0.0)  # the range at fit, but for a few rows at each end
-    limits: tuple[float, float] = (0.0, 0.0)  # after the transform, values are held within these
+    edges: np.ndarray  # a bin ends at its edge, and includes it
+    counts: np.ndarray  # of those bins, then of the rows above all edges, and then of the missing
+
+
+class Field(Struct, frozen=True):
+    """A number becomes `z = (clip(transform(x), limits) - mean) / deviation`, and a category a code.
+
+    Dates are seconds since 1970 in UTC, and durations are seconds. An ordinal is its position among its
+    levels, and any other value of it is missing. Any other value of a category is OTHER.
+    """
+
+    name: Hashable
+    kind: Annotated[str, Meta(pattern="^(interval|ratio|ordinal|nominal|a?symmetric)$")] = field(name="type")
+    clock: Annotated[str, Meta(pattern="^(date|duration)$")] | None = None
+    reading: dict[str, Any] = {}  # the rule by which its text becomes values
+    option: MultiSelectOption | None = field(default=None, name="tick")
+    is_copy: bool = field(default=False, name="copy")  # of another column, so that it explains nothing
+    baseline: Baseline | None = None  # format 1 has none
+    levels: tuple[str, ...] = ()
+    # Seen at fit but no level, with OTHER for any unnamed; None if unknown.
+    rare: tuple[str, ...] | None = field(default=(), name="rare_levels")
+    match_case: bool = False
+    transform: Literal["", "log", "asinh"] = ""  # log(max(x, floor)), or asinh(x / floor)
+    floor: Positive = 1.0
+    range: tuple[float, float] = (0.0, 0.0)  # at fit, but for a few rows at each end
+    limits: tuple[float, float] = (0.0, 0.0)
     mean: float = 0.0
-    deviation: float = 1.0
-    symbol: str = ""  # the currency or % that the number was written with
-    is_copy: bool = False  # of another column, so that it explains nothing
-
-    @property
-    def name(self) -> Hashable:
-        return self.column.name
+    deviation: Positive = 1.0
 
     @property
     def source(self) -> Hashable:
@@ -75,16 +89,17 @@ class Field:
         return self.option.source if self.option else self.name
 
     @property
-    def levels(self) -> tuple[str, ...]:
-        return self.column.levels
+    def symbol(self) -> str:
+        """The currency or % that the number was written with."""
+        return self.reading.get("unit") or ""
 
     @property
     def is_category(self) -> bool:
-        return not self.column.is_numeric
+        return self.kind not in NUMERIC
 
     @property
     def has_levels(self) -> bool:
-        return self.is_category or self.column.kind == "ordinal"
+        return bool(self.levels)
 
     @property
     def is_box(self) -> bool:
@@ -103,9 +118,9 @@ class Field:
         text = unicodedata.normalize("NFC", text)
         if WORKBOOK_RETURN in text:  # format 1 kept it in its levels
             text = level_text(text.replace(WORKBOOK_RETURN, " "))
-        if self.column.kind == "ordinal" and not self.exact:
+        if self.kind == "ordinal" and not self.match_case:
             text = text.removeprefix("+")  # a spreadsheet saves the answer +2 as 2
-        return text if self.exact else text.casefold()
+        return text if self.match_case else text.casefold()
 
     def positions(self, texts: list[str]) -> np.ndarray:
         """Each text's position among the levels; their number for any other, and -1 for missing."""
@@ -137,33 +152,34 @@ class Field:
 
     def transformed(self, numbers: np.ndarray) -> np.ndarray:
         if self.transform == "log":
-            return np.log(np.maximum(numbers, self.column.floor))
+            return np.log(np.maximum(numbers, self.floor))
         if self.transform == "asinh":
-            return np.arcsinh(numbers / self.column.floor)
+            return np.arcsinh(numbers / self.floor)
         return numbers
 
     def untransformed(self, scaled: float) -> float:
         if self.transform == "log":
             return float(np.exp(scaled))
         if self.transform == "asinh":
-            return float(np.sinh(scaled) * self.column.floor)
+            return float(np.sinh(scaled) * self.floor)
         return scaled
 
     def code(self, read: pd.Series) -> np.ndarray:
         """Standard scores, or a category's codes."""
         numbers = self.numbers(read)
-        if self.is_category:
-            return np.nan_to_num(numbers, nan=self.n_codes - 1)
+        return np.nan_to_num(numbers, nan=self.n_codes - 1) if self.is_category else self.scores(numbers)
+
+    def scores(self, numbers: np.ndarray) -> np.ndarray:
         return (self.transformed(numbers).clip(*self.limits) - self.mean) / self.deviation
 
     def show(self, number: float, beside: Iterable[float] = ()) -> str:
         """One of `numbers`, for people."""
-        if self.column.clock == "date":
+        if self.clock == "date":
             return show_date(number, beside=beside)
-        if self.column.clock == "duration":
+        if self.clock == "duration":
             return show_duration(number, beside=beside)
-        return show_amount(number, self.symbol, year=are_years(*self.seen), beside=beside)
+        return show_amount(number, self.symbol, year=are_years(*self.range), beside=beside)
 
     @property
     def _plain(self) -> Column:
-        return replace(self.column, kind="interval")
+        return Column(self.name, "interval", clock=self.clock)

@@ -1,14 +1,15 @@
 """Step 1: each column's role, type and transform."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from .._notes import InputError, Note, Remedy
-from .._reading import Parsed, Rules, parse_frame
+from .._reading import Parsed, parse_frame
 from .._table import Column, as_frame, check_number
 from .._table.options import suggest
 from .._table.schema import by_column
@@ -37,19 +38,13 @@ class Plan:
         return [j for j in range(len(self.clustered)) if self.given_weights.get(j) != 0]
 
     @property
-    def reading(self) -> Rules:
-        """The rule by which each column in use was read."""
-        used = {field.source for field in [*self.clustered, *self.described]} | {self.weight_column}
-        return {name: rule for name, rule in self.parsed.rules.items() if name in used}
-
-    @property
     def notes(self) -> list[Note]:
         """They are saved and handed on, so they quote no cell."""
         notes = []
         for note in self.parsed.notes:
             fields = self.columns[note.column].fields if note.column in self.columns else None
             # Of answers that were ordered or split, it is no news that they were read as text.
-            is_survey = fields and (fields[0].option or fields[0].column.kind == "ordinal")
+            is_survey = fields and (fields[0].option or fields[0].kind == "ordinal")
             if fields is None or (fields and not is_survey):
                 notes.append(note.without_examples())
         return notes + [note for column in self.columns.values() for note in column.notes]
@@ -69,7 +64,7 @@ class Plan:
                 why = "weight given" if field.name in given else why
                 why = "does not affect the segments" if weight == 0 else why
                 role = "described" if weight is None else "clustered"
-                rows[field.name] = (role, field.column.kind, field.transform, weight or 0.0, why)
+                rows[field.name] = (role, field.kind, field.transform, weight or 0.0, why)
         index = pd.Index(list(rows), name="column", tupleize_cols=False)
         return pd.DataFrame(list(rows.values()), index, ["role", "type", "transform", "weight", "why"])
 
@@ -102,8 +97,7 @@ def plan_columns(
         else:
             column = Column.declare(name, values, types.get(name))
             columns[name] = plan_column(column, values, declared=name in types, described=name in outcomes)
-            symbol = parsed.rules[name].get("unit") or ""
-            columns[name].fields = [replace(field, symbol=symbol) for field in columns[name].fields]
+            columns[name].fields = [replace(own, reading=parsed.rules[name]) for own in columns[name].fields]
 
     fields = [field for column in columns.values() for field in column.fields]
     clustered = [field for field in fields if field.source not in outcomes]

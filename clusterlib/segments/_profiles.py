@@ -115,13 +115,13 @@ def _rates(profile: ColumnProfile) -> Iterator[tuple[Any, ...]]:
 def _means(profile: ColumnProfile) -> Iterator[tuple[Any, ...]]:
     field, numbers, segments = profile.field, profile.numbers, profile.segments
     totals = segments.sum(numbers)
-    is_amount = not field.column.clock and np.nanmin(numbers) >= 0 and totals.sum() > 0
+    is_amount = not field.clock and np.nanmin(numbers) >= 0 and totals.sum() > 0
     deviations = segments.deviation(numbers)
     for segment, n in enumerate(segments.effective_sizes(profile.is_known)):
         mean = profile.means[segment]
         margin = student_margin(deviations[segment] / np.sqrt(max(n - 1, 1)), n - 1)
         figures = [mean, mean - margin, mean + margin, profile.means[-1]]
-        if field.column.clock:
+        if field.clock:
             figures = [figure if np.isnan(figure) else field.show(figure) for figure in figures]
         is_hidden = 0 < profile.n_known[segment] < profile.fewest
         share = totals[segment] / totals.sum() if is_amount and not is_hidden else np.nan

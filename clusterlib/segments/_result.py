@@ -13,11 +13,48 @@ from scipy.special import softmax
 from .._notes import InputError, Note, Remedy
 from .._reading import Parsed, Rules, parse
 from .._table import Column, Schema, as_frame
+from ._cost_model import CostModel
 from ._drift import drift_notes
 from ._encode import Labelled, encode, read_row_weights
 from ._explain import Explanation
-from ._model import Model
+from ._fields import Field
 from ._search_notes import runner_up
+
+
+@dataclass(frozen=True)
+class Model:
+    """The part of a segmentation that reads new rows and labels them."""
+
+    clustered: list[Field]
+    described: list[Field]
+    cost_model: CostModel
+    weight_column: Hashable | None
+    weight_reading: dict[str, Any] | None
+    is_weighted: bool
+    # Format 1 has neither of these.
+    overlaps: np.ndarray | None  # with the bootstrap refits, from which stability follows
+    weighted_sizes: np.ndarray | None  # of the segments, if the rows had weights
+
+    @property
+    def fields(self) -> list[Field]:
+        return [*self.clustered, *self.described]
+
+    @property
+    def has_baselines(self) -> bool:
+        return self.clustered[0].baseline is not None
+
+    @property
+    def reading(self) -> Rules:
+        of_weights = {} if self.weight_column is None else {self.weight_column: self.weight_reading or {}}
+        return {field.source: field.reading for field in self.fields} | of_weights
+
+    def rules(self, *, whole: bool) -> Rules:
+        """The reading rules of the clustered columns and, if `whole`, of all that the model knows."""
+        rules = self.reading if whole else {field.source: field.reading for field in self.clustered}
+        for field in self.fields:
+            if field.clock == "duration" and field.name in rules:  # format 1 could not read these
+                rules[field.name] = field.reading | {"kind": "duration"}
+        return rules
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -33,7 +70,6 @@ class Result(Explanation):
     columns: pd.DataFrame
     borders: pd.DataFrame
     splits: pd.DataFrame
-    reading: Rules
     model: Model
     own_names: frozenset[str] = frozenset()  # those that the user gave
     row_weights: np.ndarray | None = None  # of the fitted rows; they are not saved
@@ -45,6 +81,16 @@ class Result(Explanation):
     @property
     def notes(self) -> list[str]:
         return [str(note) for note in self.remarks]
+
+    @property
+    def reading(self) -> Rules:
+        return self.model.reading
+
+    @property
+    def table_columns(self) -> list[Hashable]:
+        """The fitted table's columns. `columns` also lists the options of those that were split."""
+        options = {field.name for field in self.model.fields if field.name != field.source}
+        return [name for name in self.columns.index if name not in options]
 
     @property
     def row_counts(self) -> np.ndarray:
@@ -69,7 +115,7 @@ class Result(Explanation):
         if isinstance(X, Parsed):
             parsed = replace(X, frame=self._align(X.frame))
         else:
-            parsed = parse(self._align(X), rules=self.model.rules(self.reading, whole=whole))
+            parsed = parse(self._align(X), rules=self.model.rules(whole=whole))
         described = [field for field in self.model.described if whole and field.source in parsed.frame]
         table = encode(parsed, self.model.clustered, described)
         return Labelled(**vars(table), labels=self.model.cost_model.assign(table.coded))
@@ -99,7 +145,7 @@ class Result(Explanation):
         said = set(self.notes)
         of_columns = [note for note in rows.notes if note.column is not None]
         news = [note for note in of_columns if str(note.without_examples()) not in said]
-        return news + drift_notes(rows, self.model.cost_model, self.model.baselines, self.row_counts)
+        return news + drift_notes(rows, self.model.cost_model, self.row_counts)
 
     def probabilities(self, rows: Labelled) -> pd.DataFrame:
         cost_model = self.model.cost_model
@@ -117,8 +163,7 @@ class Result(Explanation):
     def _align(self, X: Any) -> pd.DataFrame:
         """X under the fitted table's column names. Only the columns that have a say are needed."""
         model = self.model
-        options = {field.name for field in [*model.clustered, *model.described] if field.name != field.source}
-        names: tuple[Hashable, ...] = tuple(name for name in self.columns.index if name not in options)
+        names = tuple(self.table_columns)
         if isinstance(X, pd.DataFrame):  # in format 1, a name's letters and accents may stand apart
             composed = {unicodedata.normalize("NFC", name): name for name in names if isinstance(name, str)}
             X = as_frame(X).rename(columns={new: old for new, old in composed.items() if old not in X})

@@ -1,22 +1,32 @@
-"""A result to JSON and back, in the layout of `_saved_format`."""
+"""A result as JSON, in format 3. msgspec checks a file against `Document`, and names a fault's path.
 
+A row joins the segment of its cheapest component, the first on a tie. A component's total starts at its cost,
+and each clustered column adds its term. A column's other keys are those of a `Field`.
+
+A column's name and a table's cell are text, a number, a boolean, null for missing, a list for a name of
+several parts, or {"date": ...} or {"duration": ...} in ISO 8601.
+
+Format 2 has the same layout, but for some later keys. `_upgrade` brings format 1 to it.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Required, TypedDict
 
 import msgspec
 import numpy as np
 import pandas as pd
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from .._notes import Note, Remedy
 from .._output import FilePath, whole_file
-from .._table import Column
-from .._table.columns import NUMERIC
-from . import _saved_format as saved
 from ._cost_model import CostModel
-from ._drift import Baseline
-from ._fields import Field, MultiSelectOption
-from ._model import Model
-from ._result import Result
+from ._fields import Field
+from ._result import Model, Result
+
+FORMAT = 3
 
 # Each table's index, and the other columns that it cannot do without.
 _TABLES = {
@@ -33,6 +43,99 @@ _TABLES = {
 _TYPE_NAMES = {"f": "float", "i": "integer", "u": "integer", "b": "boolean", "M": "date", "m": "duration"}
 _DTYPES: dict[str, Any] = {"float": float, "integer": int, "boolean": bool, "text": str, "any": object}
 _DTYPES |= {"date": "datetime64[us]", "duration": "timedelta64[us]"}
+_KEYS = {"term", "clock", "tick", "copy", "baseline"}
+_NUMBER_KEYS = {"transform", "floor", "limits", "mean", "deviation"}
+
+
+Count = Annotated[int, Meta(ge=0)]
+
+
+class FileOptions(TypedDict, total=False):
+    separator: Annotated[str, Meta(min_length=1, max_length=1)]
+    encoding: str
+    sheet: str | int
+    header_row: Count
+    footer_rows: Count
+
+
+class Reading(TypedDict, total=False):
+    """How a column's text becomes values. `_reading` says what each key means."""
+
+    kind: Required[Literal["number", "date", "duration", "boolean", "text", "other"]]
+    decimal: Literal[".", ","] | None
+    dayfirst: bool | None
+    firm: bool
+    unit: str
+    codes: list[str]
+    missing: list[str]
+    digits: Annotated[int, Meta(ge=1, le=1000)]
+    file: FileOptions
+    # From format 3 on.
+    version: int
+    yearfirst: bool | None
+    last_year: int
+    minutesfirst: bool | None
+    multipliers: bool
+
+
+class Term(Struct, omit_defaults=True):
+    """A number adds `factor * (z - centres[component])^2`, unless it is missing.
+
+    A category adds `costs[i][component]`, where i runs over its levels, then any other value, then missing.
+    """
+
+    factor: Annotated[float, Meta(ge=0)] | None = None
+    centres: np.ndarray | None = None
+    costs: np.ndarray | None = None
+
+
+class Entry(Field, frozen=True):
+    term: Term | None = None  # null for weight 0
+
+
+class Segment(Struct):
+    name: str
+    renamed: bool  # whether the user gave the name
+    stability: float | None
+    weight: float | None  # the sum of its rows' weights, if they had any
+
+
+class Component(Struct):
+    """A class of the fitted mixture. A merged segment has several."""
+
+    cost: float
+    segment: Count
+
+
+class Remedies(Struct):
+    """A note's text without the options that overrule it, and those as data."""
+
+    text: str
+    options: list[Remedy]
+
+
+class TableColumn(Struct):
+    type: Literal["float", "integer", "boolean", "text", "date", "duration", "any"]
+    values: list[Hashable]
+
+
+class Document(Struct):
+    format: int
+    structure: Literal["strong", "weak", "none"]
+    reason: str
+    notes: list[str]
+    remedies: list[Remedies | None]  # for each note
+    segments: Annotated[list[Segment], Meta(min_length=2)]
+    components: list[Component]
+    fallback: Count | None  # the segment of a blank row; with null, it is scored like any other
+    weighted: bool
+    weight_column: Hashable
+    weight_reading: dict[str, Any] | None
+    clustered: list[Entry]
+    described: list[Entry]
+    tables: dict[str, dict[str, TableColumn]]  # the attributes of the same names
+    overlaps: np.ndarray | None  # of each component with each one of each bootstrap refit
+    labels: list[int]  # of the fitted rows, by position
 
 
 def write(result: Result, path: FilePath) -> None:
@@ -40,28 +143,28 @@ def write(result: Result, path: FilePath) -> None:
     cost_model = model.cost_model
     sizes = [None] * result.n_clusters if model.weighted_sizes is None else model.weighted_sizes
     segments = zip(result.names, result.stability, sizes, strict=True)
-    document = saved.Document(
-        format=saved.FORMAT,
+    terms = {j: Term(*term) for j, term in cost_model.numbers.items()}
+    terms |= {j: Term(costs=costs) for j, costs in cost_model.categories.items()}
+    document = Document(
+        format=FORMAT,
         structure=result.structure,  # type: ignore[arg-type]
         reason=result.reason,
         notes=result.notes,
         remedies=[_to_remedies(note) if note.remedies else None for note in result.remarks],
-        segments=[saved.Segment(name, name in result.own_names, *figures) for name, *figures in segments],
-        components=list(map(saved.Component, cost_model.base, cost_model.segment_of)),
+        segments=[Segment(name, name in result.own_names, *figures) for name, *figures in segments],
+        components=list(map(Component, cost_model.base, cost_model.segment_of)),
         fallback=cost_model.fallback,
         weighted=model.is_weighted,
-        weight_column=_to_cell(model.weight_column),
-        weight_reading=result.reading.get(model.weight_column),
-        clustered=[_to_entry(own, result, _to_term(cost_model, j)) for j, own in enumerate(model.clustered)],
-        described=[_to_entry(own, result, None) for own in model.described],
+        weight_column=model.weight_column,
+        weight_reading=model.weight_reading,
+        clustered=[Entry(**asdict(own) | {"term": terms.get(j)}) for j, own in enumerate(model.clustered)],
+        described=[Entry(**asdict(own)) for own in model.described],
         tables={name: _to_table(getattr(result, name), index) for name, (index, _) in _TABLES.items()},
-        overlaps=None if model.overlaps is None else model.overlaps.tolist(),
+        overlaps=model.overlaps,
         labels=result.labels.tolist(),
     )
-    encode = msgspec.json.Encoder(enc_hook=lambda value: value.tolist()).encode  # numpy's numbers
-    lines = [
-        b'"%b": %b' % (key.encode(), encode(part)) for key, part in msgspec.structs.asdict(document).items()
-    ]
+    encode = msgspec.json.Encoder(enc_hook=_to_json).encode
+    lines = [b'"%b": %b' % (key.encode(), encode(part)) for key, part in asdict(document).items()]
     with whole_file(path) as draft:
         draft.write_bytes(b"{\n " + b",\n ".join(lines) + b"\n}\n")
 
@@ -76,28 +179,21 @@ def read(path: FilePath) -> dict[str, Any]:
     version = content.get("format") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise ValueError(f"{not_ours}: it has no format number")
-    if version > saved.FORMAT:
+    if version > FORMAT:
         raise ValueError(
-            f"{path} has format {version}, and this release reads up to {saved.FORMAT}; upgrade clusterlib"
+            f"{path} has format {version}, and this release reads up to {FORMAT}; upgrade clusterlib"
         )
     try:
-        content = saved.upgrade(content) if version == 1 else content
-        document = msgspec.convert(content, saved.Document)
-        for entry in content["clustered"]:  # a lost key must not pass for its default
-            is_number = entry["type"] in NUMERIC
-            needed = {"term", "transform", "floor", "limits", "mean", "deviation"} if is_number else {"term"}
-            _require(entry.keys() >= needed, f"column {entry['name']!r} lacks {needed - entry.keys()}")
+        content = _upgrade(content) if version == 1 else content
+        document = msgspec.convert(content, Document, dec_hook=_from_json)
+        for entry, stored in zip(document.clustered, content["clustered"], strict=True):
+            # A lost key must not pass for its default.
+            lost = (_KEYS if entry.is_category else _KEYS | _NUMBER_KEYS) - stored.keys()
+            _require(not lost, f"column {entry.name!r} lacks {lost}")
         return _attributes(document)
     except KeyError as error:
         fault = f"{error} is missing or unknown"
-    except (
-        msgspec.ValidationError,
-        IndexError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        OverflowError,
-    ) as error:
+    except (msgspec.MsgspecError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
         fault = str(error)
     raise ValueError(f"{path} is damaged: {fault}; restore it, or segment the table again")
 
@@ -105,58 +201,31 @@ def read(path: FilePath) -> dict[str, Any]:
 # Writing
 
 
-def _to_remedies(note: Note) -> saved.Remedies:
-    def plain(value: Any) -> Any:
-        return {str(name): each for name, each in value.items()} if isinstance(value, dict) else value
-
-    options = [saved.SavedRemedy(own.option, plain(own.value), own.purpose) for own in note.remedies]
-    return saved.Remedies(note.text, options)
+def _to_remedies(note: Note) -> Remedies:
+    return Remedies(note.text, [_with_keys(remedy, str) for remedy in note.remedies])
 
 
-def _to_entry(field: Field, result: Result, term: saved.Term | None) -> saved.Entry:
-    baseline = (result.model.baselines or {}).get(field.name)
-    option = field.option
-    return saved.Entry(
-        name=_to_cell(field.name),
-        type=field.column.kind,  # type: ignore[arg-type]
-        clock=field.column.clock,  # type: ignore[arg-type]
-        reading=result.reading[field.source],
-        tick=saved.Option(_to_cell(option.source), option.text, option.separator) if option else None,
-        copy=field.is_copy,
-        baseline=saved.Bins(baseline.edges.tolist(), baseline.counts.tolist()) if baseline else None,
-        levels=field.levels,
-        rare_levels=field.rare,
-        match_case=field.exact,
-        transform=field.transform,  # type: ignore[arg-type]
-        floor=field.column.floor,
-        range=field.seen,
-        limits=field.limits,
-        mean=field.mean,
-        deviation=field.deviation,
-        term=term,
-    )
+def _with_keys(remedy: Remedy, key: Callable[[Any], Hashable]) -> Remedy:
+    """A remedy's value may map columns to settings, and JSON takes only text for a key."""
+    if not isinstance(remedy.value, dict):
+        return remedy
+    return replace(remedy, value={key(name): setting for name, setting in remedy.value.items()})
 
 
-def _to_term(cost_model: CostModel, position: int) -> saved.Term | None:
-    if position in cost_model.numbers:
-        factor, centres = cost_model.numbers[position]
-        return saved.Term(factor, centres.tolist())
-    costs = cost_model.categories.get(position)
-    return None if costs is None else saved.Term(costs=costs.tolist())
-
-
-def _to_table(table: pd.DataFrame | pd.Series, index: list[str]) -> dict[str, saved.TableColumn]:
+def _to_table(table: pd.DataFrame | pd.Series, index: list[str]) -> dict[str, TableColumn]:
     stored = {}
     for name, values in table.reset_index(drop=not index).items():
         is_text = isinstance(values.dtype, pd.StringDtype)
         kind: Any = "text" if is_text else _TYPE_NAMES.get(values.dtype.kind, "any")
-        stored[name] = saved.TableColumn(kind, [_to_cell(value) for value in values.tolist()])
+        stored[name] = TableColumn(kind, [_to_json(value) for value in values.tolist()])
     return stored
 
 
-def _to_cell(value: Any) -> saved.Cell:
+def _to_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     if isinstance(value, tuple):
-        return [_to_cell(part) for part in value]
+        return tuple(map(_to_json, value))
     if isinstance(value, pd.Timestamp | pd.Timedelta):
         return {"date" if isinstance(value, pd.Timestamp) else "duration": value.isoformat()}
     value = value.item() if isinstance(value, np.generic) else value
@@ -170,7 +239,7 @@ def _to_cell(value: Any) -> saved.Cell:
 # Reading. msgspec has checked each value; what is checked here is that they fit each other.
 
 
-def _attributes(document: saved.Document) -> dict[str, Any]:
+def _attributes(document: Document) -> dict[str, Any]:
     model = _model(document)
     tables = {name: _table(document.tables[name], *layout) for name, layout in _TABLES.items()}
     segments = pd.DataFrame(msgspec.to_builtins(document.segments)).rename_axis("segment")
@@ -184,106 +253,74 @@ def _attributes(document: saved.Document) -> dict[str, Any]:
         names = [field.name for field in fields]
         _require(list(roles.index[roles == role]) == names, f"the {role} columns disagree")
 
-    entries = zip(model.clustered + model.described, document.clustered + document.described, strict=True)
-    reading: dict[Any, Any] = {field.source: entry.reading for field, entry in entries}
-    if model.weight_column is not None:
-        reading[model.weight_column] = document.weight_reading
-    for rule in reading.values():
-        _require("kind" in msgspec.convert(rule, saved.Reading), "a reading rule has no kind")
-    notes = zip(document.notes, document.remedies, strict=True)
+    for rule in model.reading.values():
+        msgspec.convert(rule, Reading)
+    name_of = {str(name): name for name in roles.index}
+    remarks = [Note(text) for text in document.notes]
+    for j, remedies in zip(range(len(remarks)), document.remedies, strict=True):
+        if remedies:
+            options = [_with_keys(own, lambda key: name_of.get(key, key)) for own in remedies.options]
+            remarks[j] = Note(remedies.text, remedies=tuple(options))
     return tables | {
         "labels": pd.Series(document.labels, name="segment", dtype=int),
         "structure": document.structure,
         "reason": document.reason,
-        "remarks": [_note(remedies, roles.index) if remedies else Note(text) for text, remedies in notes],
+        "remarks": remarks,
         "names": segments["name"],
         "stability": segments["stability"].astype(float),
         "importance": tables["importance"]["importance"],
-        "reading": reading,
         "model": model,
         "own_names": frozenset(segments["name"][segments["renamed"]]),
     }
 
 
-def _note(remedies: saved.Remedies, names: pd.Index) -> Note:
-    name_of = {str(name): name for name in names}  # JSON has made text of the column names that are keys
-
-    def named(value: Any) -> Any:
-        return (
-            {name_of.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else value
-        )
-
-    options = tuple(Remedy(own.option, named(own.value), own.purpose) for own in remedies.options)
-    return Note(remedies.text, remedies=options)
-
-
-def _model(document: saved.Document) -> Model:
+def _model(document: Document) -> Model:
     k = len(document.components)
     base = np.array([component.cost for component in document.components])
     segment_of = np.array([component.segment for component in document.components])
     cost_model = CostModel(base, {}, {}, segment_of, document.fallback)
-    clustered = list(map(_field, document.clustered))
-    described = list(map(_field, document.described))
-    for j, (field, entry) in enumerate(zip(clustered, document.clustered, strict=True)):
-        if entry.term and field.is_category:
-            cost_model.categories[j] = _shaped(entry.term.costs, (field.n_codes, k))
+    for j, entry in enumerate(document.clustered):
+        if entry.term and entry.is_category:
+            cost_model.categories[j] = _shaped(entry.term.costs, (entry.n_codes, k))
         elif entry.term:
             cost_model.numbers[j] = _shaped(entry.term.factor, ()).item(), _shaped(entry.term.centres, (k,))
     _require(cost_model.columns, "no column has a term")
 
-    baselines = {}
-    for entry in document.clustered + document.described:
-        if bins := entry.baseline:
-            counts = _shaped(bins.counts, (len(bins.edges) + 2,))
-            baselines[_cell(entry.name)] = Baseline(np.array(bins.edges, float), counts.astype(int))
-    _require(len(baselines) in (0, len(clustered + described)), "a column lacks its baseline")
     overlaps = document.overlaps
     sizes = [segment.weight for segment in document.segments]
-    return Model(
-        clustered=clustered,
-        described=described,
+    model = Model(
+        clustered=list(document.clustered),
+        described=list(document.described),
         cost_model=cost_model,
-        weight_column=_cell(document.weight_column),
+        weight_column=document.weight_column,
+        weight_reading=document.weight_reading,
         is_weighted=document.weighted,
-        baselines=baselines or None,
         overlaps=None if overlaps is None else _shaped(overlaps, (len(overlaps), k, k)),
         weighted_sizes=None if None in sizes else np.array(sizes, float),
     )
+    for field in model.fields:
+        _require(field.limits[0] <= field.limits[1], f"column {field.name!r} has impossible limits")
+        _require(len(set(field.levels)) == len(field.levels), f"column {field.name!r} has a level twice")
+        _require(bool(field.baseline) == model.has_baselines, "a column lacks its baseline")
+        if bins := field.baseline:
+            _require(_shaped(bins.counts, (len(bins.edges) + 2,)).min() >= 0, "a count is negative")
+    return model
 
 
-def _field(entry: saved.Entry) -> Field:
-    _require(entry.limits[0] <= entry.limits[1], f"column {entry.name!r} has impossible limits")
-    _require(len(set(entry.levels)) == len(entry.levels), f"column {entry.name!r} has a level twice")
-    tick = entry.tick
-    return Field(
-        column=Column(
-            _cell(entry.name), entry.type, levels=entry.levels, floor=entry.floor, clock=entry.clock
-        ),
-        rare=entry.rare_levels,
-        exact=entry.match_case,
-        option=MultiSelectOption(_cell(tick.source), tick.option, tick.separator) if tick else None,
-        transform=entry.transform,
-        seen=entry.range,
-        limits=entry.limits,
-        mean=entry.mean,
-        deviation=entry.deviation,
-        symbol=entry.reading.get("unit") or "",
-        is_copy=entry.copy,
-    )
-
-
-def _table(stored: dict[str, saved.TableColumn], index: list[str], needed: list[str]) -> pd.DataFrame:
+def _table(stored: dict[str, TableColumn], index: list[str], needed: list[str]) -> pd.DataFrame:
     _require(stored.keys() >= set(needed), f"a table lacks one of {needed}")
     _require(len({len(column.values) for column in stored.values()}) == 1, "a table is ragged")
-    columns = {
-        name: pd.Series([*map(_cell, own.values)], dtype=_DTYPES[own.type]) for name, own in stored.items()
-    }
+    columns = {name: pd.Series(own.values, dtype=_DTYPES[own.type]) for name, own in stored.items()}
     return pd.DataFrame(columns).set_index(index) if index else pd.DataFrame(columns)
 
 
-def _cell(cell: saved.Cell) -> Any:
+def _from_json(expected: type, cell: Any) -> Any:
+    """What msgspec has no type for: an array of finite numbers, or a name or a table's cell."""
+    if expected is np.ndarray:
+        _require(np.isfinite(cell).all(), "expected finite numbers")
+        return np.array(cell)
     if isinstance(cell, list):
-        return tuple(map(_cell, cell))
+        return tuple(_from_json(expected, part) for part in cell)
     if not isinstance(cell, dict):
         return cell
     # pandas parses in nanoseconds, which end in the year 2262, and after 292 years of duration.
@@ -304,3 +341,45 @@ def _shaped(values: Any, shape: tuple[int, ...]) -> np.ndarray:
 def _require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
+
+
+# Each of format 1's types, as an attribute type and a clock.
+_FORMAT_1_TYPES = {
+    "number": ("interval", None),
+    "date": ("interval", "date"),
+    "duration": ("interval", "duration"),
+    "ordinal": ("ordinal", None),
+    "category": ("nominal", None),
+}
+
+
+def _upgrade(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 in today's layout. Blank rows are scored as they were then, and drift cannot be measured."""
+
+    def entry(own: dict[str, Any]) -> dict[str, Any]:
+        kind, clock = _FORMAT_1_TYPES[own["type"]]
+        scale = {"floor": own["unit"]} if "unit" in own else {}
+        return own | scale | {"type": kind, "clock": clock, "tick": None, "copy": False, "baseline": None}
+
+    def empty(**types: str) -> dict[str, Any]:
+        return {name: {"type": kind, "values": []} for name, kind in types.items()}
+
+    lacking = {
+        "borders": empty(segment="integer", neighbour="integer", density="float", real="boolean"),
+        "splits": empty(
+            k="integer", segment="integer", next_k="integer", next_segment="integer", share="float"
+        ),
+    }
+    return old | {
+        "remedies": [None] * len(old["notes"]),
+        "segments": [segment | {"renamed": False, "weight": None} for segment in old["segments"]],
+        "components": [{"cost": own["cost"], "segment": j} for j, own in enumerate(old["segments"])],
+        "fallback": None,
+        "weighted": False,
+        "weight_column": None,
+        "weight_reading": None,
+        "clustered": [entry(own) for own in old["clustered"]],
+        "described": [entry(own) for own in old["described"]],
+        "tables": old["tables"] | lacking,
+        "overlaps": None,
+    }

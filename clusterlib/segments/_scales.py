@@ -1,8 +1,7 @@
 """The scale on which a column's numbers are compared."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from .._table.disclosure import shareable, shareable_range
 from ._fields import Field
@@ -42,7 +41,7 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
         small = max(np.quantile(np.abs(values), SMALL_QUANTILE), usual_negative)
         floor = shareable(small, np.sort(np.abs(known)))
         slopes = 1 / np.hypot(plain, floor)
-    bent = replace(field, transform=transform, column=replace(field.column, floor=float(floor)))
+    bent = replace(field, transform=transform, floor=float(floor))
 
     before = _fits(plain)
     after = _fits(bent.transformed(plain)) + np.log(slopes).mean()  # as a density of the plain values
@@ -58,7 +57,7 @@ def standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:
     known = np.sort(numbers[~np.isnan(numbers)])  # so that the sums owe nothing to the rows' order
     if field.has_levels:
         ranks = (0.0, len(field.levels) - 1.0)
-        return with_limits(replace(field, seen=ranks), known, ranks)
+        return with_limits(replace(field, range=ranks), known, ranks)
     scaled = field.transformed(known)
     low, high = field.transformed(np.array([shareable(end, known) for end in _bulk(known)]))
     reach = (high - low) / 2
@@ -68,7 +67,7 @@ def standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:
     seen = shareable_range(known)
     low = max(low - reach, scaled[0] if seen[0] == known[0] else -np.inf)
     high = min(high + reach, scaled[-1] if seen[1] == known[-1] else np.inf)
-    return with_limits(replace(field, seen=seen), known, (float(min(low, high)), float(high)))
+    return with_limits(replace(field, range=seen), known, (float(min(low, high)), float(high)))
 
 
 def with_limits(field: Field, known: np.ndarray, limits: tuple[float, float]) -> Field:

@@ -5,16 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from msgspec import structs
 
 from .._notes import InputError, Remedy
 from .._table import check_count, check_number, make_rng
 from ._candidates import fit_candidates
-from ._drift import Baseline
+from ._drift import with_baseline
 from ._encode import encode
 from ._explain import explain
 from ._far_groups import find_far_groups, ordinary_weights, rescale
-from ._model import Model
 from ._plan import Plan, plan_columns
+from ._result import Model
 from ._sample import draw_sample
 from ._search_notes import search_notes
 from ._segmentation import Segmentation
@@ -109,16 +110,18 @@ def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdi
     # A category still explains the segments well, even if a number gives it away.
     copies = {own.columns[0] for own in sources if own.restates is not None and not own.n_codes}
     copies -= set(selection.cost_model.columns)
-    clustered = [replace(field, is_copy=j in copies) for j, field in enumerate(selection.rows.clustered)]
+    clustered = [
+        structs.replace(field, is_copy=j in copies) for j, field in enumerate(selection.rows.clustered)
+    ]
     rows = replace(selection.rows, clustered=clustered)
     is_weighted = rows.row_weights is not None
     model = Model(
-        clustered=rows.clustered,
-        described=rows.described,
+        clustered=[with_baseline(field, rows) for field in rows.clustered],
+        described=[with_baseline(field, rows) for field in rows.described],
         cost_model=selection.cost_model,
         weight_column=plan.weight_column,
+        weight_reading=plan.parsed.rules.get(plan.weight_column),
         is_weighted=is_weighted,
-        baselines={field.name: Baseline.of(field, rows) for field in [*rows.clustered, *rows.described]},
         overlaps=verdict.overlaps,
         weighted_sizes=rows.sizes(selection.cost_model.n_segments) if is_weighted else None,
     )
@@ -135,7 +138,6 @@ def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdi
         columns=plan.overview(selection.weights),
         borders=verdict.borders,
         splits=selection.splits,
-        reading=plan.reading,
         model=model,
         row_weights=rows.row_weights,
     )

@@ -67,17 +67,17 @@ class Segmentation(Result):
 
     def drift(self, X: Any) -> pd.DataFrame:
         """How far each column, and the segments' shares, have moved since the fit."""
-        if self.model.baselines is None:
+        if not self.model.has_baselines:
             raise ValueError(
                 "this model was saved in format 1, which lacks the fitted table's distributions that drift "
                 "is measured against; segment that table again"
             )
-        return drift_table(self.label(X, whole=True), self.model.baselines, self.row_counts)
+        return drift_table(self.label(X, whole=True), self.row_counts)
 
     def prepare(self, X: Any) -> pd.DataFrame:
         """The clustered and described columns that X has, as they are read: in their own units."""
         rows = self.label(X, whole=True)
-        present = {own.name for own in [*rows.clustered, *rows.described] if own.source in rows.frame.columns}
+        present = {own.name for own in rows.fields if own.source in rows.frame.columns}
         return rows.table[[name for name in self.columns.index if name in present]]
 
     def rename(self, names: Mapping[int, str]) -> "Segmentation":

@@ -154,7 +154,7 @@ def _with_restated(sources: list[Source], table: Table, sample: Sample) -> list[
         coarse = later[n_values[later] <= MOST_DERIVED]
         pairs_off = (n_values[coarse] == n_values[i]) & (n_values[i] <= MOST_PAIRED)
         follows = _follows(codes[coarse], codes[i], is_lookup=pairs_off | ~is_measured[i])
-        if fields[i].column.clock == "date":
+        if fields[i].clock == "date":
             for part in _calendar_parts(table.table[fields[i].name].iloc[sample.rows[:n_rows]]):
                 follows |= _follows(codes[coarse], part, is_lookup=np.True_)
         derived = np.union1d(coarse[follows], later[is_copy[i, later]])

@@ -83,7 +83,7 @@ def _usual_value(profile: ColumnProfile, label: str, groups: list[int]) -> Words
     is_usual = median == profile.medians[-1]  # as in a column that is mostly zeros
     figures = (profile.means if is_usual else profile.medians)[groups]
     shown = profile.show(figures)
-    value, overall = (shown[0], shown[-1]) if field.has_levels or field.column.clock else figures[[0, -1]]
+    value, overall = (shown[0], shown[-1]) if field.has_levels or field.clock else figures[[0, -1]]
     size = _size(profile, segment)
     if np.isnan(median):
         text = f"{_sized(size, name)}: too few rows for a figure (all rows: {shown[-1]})"
@@ -110,7 +110,7 @@ def _size(profile: ColumnProfile, segment: int) -> str:
     else:
         ranks = (profile.numbers < median) + (profile.numbers == median) / 2
         step = np.searchsorted(RANK_STEPS, profile.mean_of(ranks)[-1])
-    return (TIMES if profile.field.column.clock == "date" else SIZES)[step]
+    return (TIMES if profile.field.clock == "date" else SIZES)[step]
 
 
 def _by_value(label: str, value: str, share: float) -> str:

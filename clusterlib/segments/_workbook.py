@@ -99,7 +99,7 @@ def _add_profiles(book: Workbook, result: Result, rows: Labelled, now: Explanati
             for code, level in [*profile.levels.items(), (len(field.levels), OTHER)]:
                 if level != OTHER or (profile.numbers == code).any():
                     figures[f"share: {level}"] = profile.share_of(profile.numbers == code)
-        elif field.column.clock:
+        elif field.clock:
             figures["mean"] = [None if np.isnan(mean) else field.show(mean) for mean in profile.means]
         else:
             figures["mean"] = profile.means

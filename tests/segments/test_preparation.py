@@ -81,7 +81,7 @@ def test_identifiers(name, values):
     ],
 )
 def test_whole_numbers_that_are_not_identifiers(name, values):
-    assert choice(name, values).fields[0].column.kind == "interval"
+    assert choice(name, values).fields[0].kind == "interval"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_heavy_tails_whatever_the_unit(values, transform, unit):
 
 
 def test_a_declared_type_switches_off_each_guess():
-    assert choice("id", np.arange(N), "interval").fields[0].column.kind == "interval"
+    assert choice("id", np.arange(N), "interval").fields[0].kind == "interval"
     assert choice("x", RNG.lognormal(0, 2, N), "interval").fields[0].transform == ""
     assert choice("x", RNG.normal(50, 1, N), "ratio").fields[0].transform == "log"
     assert choice("x", ["a", "A", "a", "A"], "nominal").fields[0].levels == ("A", "a")
@@ -119,4 +119,4 @@ def test_rare_categories_are_pooled():
 
 @pytest.mark.parametrize("name", ["store_id", "RegionKey"])
 def test_a_code_with_few_values_is_a_category(name):
-    assert choice(name, np.arange(N) % 7).fields[0].column.kind == "nominal"
+    assert choice(name, np.arange(N) % 7).fields[0].kind == "nominal"

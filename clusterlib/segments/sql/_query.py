@@ -25,8 +25,6 @@ BOOLEANS = {
     **{level: ["false"] for level in ("0", "no")},
 }
 
-Rule = dict[str, Any]
-
 
 def to_sql(result: Result, table: str, dialect: str, names: str | None) -> str:
     """`names` is the case that the database folded the columns' names to, if it did."""
@@ -41,12 +39,7 @@ def to_sql(result: Result, table: str, dialect: str, names: str | None) -> str:
 
     steps = Steps(database)
     label = _label(steps, result, source)
-    options = [
-        field.name
-        for field in [*result.model.clustered, *result.model.described]
-        if field.name != field.source
-    ]
-    fitted = [str(name) for name in result.columns.index if name not in options]
+    fitted = [str(name) for name in result.table_columns]
     columns = []
     # Only DuckDB can rename one of the columns behind a *, so the others get a list of them.
     if "segment" in map(str.lower, fitted) and database.name != "duckdb":
@@ -63,10 +56,9 @@ def _label(steps: Steps, result: Result, source: Callable[[Hashable], str]) -> s
     codes = {}
     uninformative = {}
     for j, field in fields.items():
-        rule = result.reading[field.source]
-        _check_support(field, rule, steps.dialect)
+        _check_support(field, steps.dialect)
         code = _code_levels if field.has_levels else _code_number
-        codes[j], uninformative[j] = code(steps, j, source(field.source), field, rule)
+        codes[j], uninformative[j] = code(steps, j, source(field.source), field)
 
     layer = steps.next_layer
     costs = [steps.add(layer, f"cost_{c}", _cost(cost_model, codes, c)) for c in range(len(cost_model.base))]
@@ -79,12 +71,12 @@ def _label(steps: Steps, result: Result, source: Callable[[Hashable], str]) -> s
     return f"CASE WHEN {' AND '.join(uninformative.values())} THEN {cost_model.fallback}\n  ELSE {label} END"
 
 
-def _check_support(field: Field, rule: Rule, database: Dialect) -> None:
+def _check_support(field: Field, database: Dialect) -> None:
     """An untested database gets only what standard SQL says in one way: numbers, and plain ASCII levels."""
     if database.is_tested:
         return
-    texts = [*_texts(field), *rule.get("missing", []), *rule.get("codes", [])]
-    if field.column.clock or rule["kind"] in ("date", "duration"):
+    texts = [*_texts(field), *field.reading.get("missing", []), *field.reading.get("codes", [])]
+    if field.clock or field.reading["kind"] in ("date", "duration"):
         need = "dates or durations"
     elif field.option and field.option.separator:
         need = "several options in a cell"
@@ -114,11 +106,11 @@ def _cost(cost_model: CostModel, codes: dict[int, str], component: int) -> str:
 # Numbers
 
 
-def _code_number(steps: Steps, j: int, column: str, field: Field, rule: Rule) -> tuple[str, str]:
+def _code_number(steps: Steps, j: int, column: str, field: Field) -> tuple[str, str]:
     """The standard score, and the condition under which the column says nothing."""
-    kind = field.column.clock or "number"
+    kind = field.clock or "number"
     number = getattr(steps.dialect, kind).replace("{x}", column)
-    for code in _as_numbers(rule.get("codes", []), kind, rule.get("decimal")):
+    for code in _as_numbers(field.reading.get("codes", []), kind, field.reading.get("decimal")):
         if not np.isnan(code):
             number = f"NULLIF({number}, {_real(code)})"
     value = steps.add(0, f"value_{j}", number)
@@ -126,7 +118,7 @@ def _code_number(steps: Steps, j: int, column: str, field: Field, rule: Rule) ->
 
 
 def _standard_score(steps: Steps, layer: int, j: int, value: str, field: Field) -> str:
-    floor = _real(field.column.floor)
+    floor = _real(field.floor)
     if field.transform == "log":
         raised = f"CASE WHEN {value} < {floor} THEN {floor} ELSE {value} END"
         value = steps.add(layer, f"log_{j}", f"LN({raised})")
@@ -149,11 +141,11 @@ def _as_numbers(texts: list[str], kind: str, decimal: str | None = None) -> np.n
 # Levels
 
 
-def _code_levels(steps: Steps, j: int, column: str, field: Field, rule: Rule) -> tuple[str, str]:
+def _code_levels(steps: Steps, j: int, column: str, field: Field) -> tuple[str, str]:
     """A category's code or an ordinal's standard score, and the condition under which it says nothing."""
     string = steps.dialect.string
-    key, layer = _key(steps, j, column, field, rule)
-    missing = _spellings(["", *rule.get("codes", [])], field, steps.dialect)
+    key, layer = _key(steps, j, column, field)
+    missing = _spellings(["", *field.reading.get("codes", [])], field, steps.dialect)
     is_missing = f"{key} IN ({', '.join(map(string, missing))})"
     if field.option:
         is_ticked = f"NOT {is_missing} AND {_is_ticked(key, field, steps.dialect)}"
@@ -172,7 +164,7 @@ def _code_levels(steps: Steps, j: int, column: str, field: Field, rule: Rule) ->
     return code, f"{code} {'>=' if field.rare == () else '>'} {other}"
 
 
-def _key(steps: Steps, j: int, column: str, field: Field, rule: Rule) -> tuple[str, int]:
+def _key(steps: Steps, j: int, column: str, field: Field) -> tuple[str, int]:
     """The cell as `Field.key` spells it, or '' if it is missing; and the first layer that may use it."""
     dialect = steps.dialect
     text = steps.add(0, f"text_{j}", f"COALESCE({dialect.text.replace('{x}', column)}, '')", is_text=True)
@@ -184,16 +176,16 @@ def _key(steps: Steps, j: int, column: str, field: Field, rule: Rule) -> tuple[s
         if count % NESTED_CALLS == 0:
             folded = steps.add(layer, f"folded_{j}_{layer}", folded, is_text=True)
             layer += 1
-    key = text if field.exact else f"LOWER({folded})"
+    key = text if field.match_case else f"LOWER({folded})"
 
     # DECIMAL prints 1 as 1.00, and each database prints a time in its own way: those match by value.
-    kind = rule["kind"] if rule["kind"] in ("date", "duration") else "level_number"
-    if by_value := _by_value(field, rule, kind, dialect):
+    kind = field.reading["kind"] if field.reading["kind"] in ("date", "duration") else "level_number"
+    if by_value := _by_value(field, kind, dialect):
         value = steps.add(0, f"value_{j}", getattr(dialect, kind).replace("{x}", column))
         branches = [(_real(number), dialect.string(field.key(level))) for number, level in by_value.items()]
         key = _case(value, branches, key)
 
-    words = [*MISSING_WORDS, *SPREADSHEET_ERRORS, *rule.get("missing", [])]
+    words = [*MISSING_WORDS, *SPREADSHEET_ERRORS, *field.reading.get("missing", [])]
     listed = ", ".join(
         dialect.string(word) for word in words if dialect.is_tested or PLAIN_TEXT.fullmatch(word)
     )
@@ -201,10 +193,10 @@ def _key(steps: Steps, j: int, column: str, field: Field, rule: Rule) -> tuple[s
     return steps.add(layer, f"key_{j}", key, is_text=True), layer + 1
 
 
-def _by_value(field: Field, rule: Rule, kind: str, dialect: Dialect) -> dict[float, str]:
+def _by_value(field: Field, kind: str, dialect: Dialect) -> dict[float, str]:
     """The value of each level and code for missing, if the levels are all different numbers or times."""
     levels = _texts(field)
-    texts = [*levels, *rule.get("codes", [])]
+    texts = [*levels, *field.reading.get("codes", [])]
     if kind == "level_number":
         as_number = {"true": "1", "false": "0"} if dialect.is_tested else {}  # not all can cast a boolean
         numerals = [as_number.get(text.lower(), text) for text in texts]
@@ -223,7 +215,7 @@ def _texts(field: Field) -> list[str]:
 
 def _capitals(field: Field) -> list[str]:
     """The letters beyond ASCII that fold to some part of a level, as É does to é, and ß to ss."""
-    if field.exact:
+    if field.match_case:
         return []
     spelt = "".join(_texts(field))
     spelt += unicodedata.normalize("NFD", spelt)
