@@ -42,6 +42,9 @@ _DATE = re.compile(
     r"|(geburts|bestell|kauf|rechnungs|liefer|eintritts)datum"
 )
 _BIRTH = re.compile(r"birth|\b(dob|d o b|born|bday)\b|geb(urt|oren|oorte)|naissance|nacimiento|nasci")
+_LENGTH = re.compile(
+    r"\b(duration|length|pace|lap|split|elapsed|(run|wait|talk|hold|handle) ?time|mins?|minutes|dauer)\b"
+)
 _CODE = re.compile(r"(.* )?(code|sku|ref|fips)")
 _ROW_WEIGHT = re.compile(
     r"((survey|sample|sampling|respondent|case|row|person|household|design|final|population|post) )*"
@@ -92,6 +95,11 @@ def names_date(name: Hashable) -> bool:
 def names_birth(name: Hashable) -> bool:
     """Such as `date_of_birth`, `DOB` or `Geburtsdatum`."""
     return bool(_BIRTH.search(words(name)))
+
+
+def names_length(name: Hashable) -> bool:
+    """Such as `call_duration` or `pace`: its times are no times of day."""
+    return bool(_LENGTH.search(words(name)))
 
 
 def names_code(name: Hashable) -> bool:

@@ -76,6 +76,7 @@ class Reading(TypedDict, total=False):
     last_year: int
     minutesfirst: bool | None
     multipliers: bool
+    worded: bool
 
 
 class Term(Struct, omit_defaults=True):
