@@ -12,7 +12,7 @@ from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
 # A part may import only those before it.
-PLUMBING = ["_notes", "_ownership", "_output", "_packaged", "_notebooks"]
+PLUMBING = ["_notes", "_packaged", "_ownership", "_output", "_notebooks"]
 LIBRARY = [
     "_core",
     "_table",
