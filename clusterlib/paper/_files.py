@@ -7,8 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+from filelock import BaseFileLock, FileLock, Timeout
 
 from .._output import FilePath, check_replaceable
+from .._packaged import cache_folder
 from ..datasets import Dataset
 from ._tables import describe_datasets
 
@@ -31,6 +33,7 @@ STUDY_FILES = (  # of notebook 30
     "gamma_runs.csv gamma_runs.png gamma.csv gamma.png timings.csv times.png head_to_head.csv"
 )
 NAME_LETTERS = 40  # of a table's name, in its folder's
+_CLAIMS: list[BaseFileLock] = []  # kept, and so held, until this process ends
 
 
 def result_folders(output: FilePath, source: str, sweep: str | None) -> list[Path]:
@@ -56,8 +59,9 @@ def study_folder(
 ) -> tuple[Path, str]:
     """The folder for notebook 30's study of a table, checked to be free to write, and that study's id.
 
-    It is `output`/`sweep`, unless that holds the study of another file, sheet or label: then the table's name
-    and the id are added to the folder's name. The id is known from the column `study` of `table.csv`.
+    It is `output`/`sweep`, unless that holds the study of another file, sheet or label, or such a study is
+    still running and will write there. Then the table's name and the id are added to the folder's name. The
+    id is known from the column `study` of `table.csv`.
 
     >>> from clusterlib import load_dataset
     >>> study_folder(load_dataset("heart"), "yet/to/be/made", "seed0_runs100")[0].name
@@ -71,7 +75,7 @@ def study_folder(
     inputs = [file] if file else []
     if not own.exists():
         check_replaceable(first / "table.csv", inputs=inputs)
-    folder = own if own.exists() or _holds_another(first / "table.csv", dataset, study) else first
+    folder = first if not own.exists() and _is_free(first, dataset, study) else own
     check_replaceable(*(folder / name for name in STUDY_FILES.split()), inputs=inputs)
     return folder, study
 
@@ -86,9 +90,47 @@ def _place(file: FilePath | None, root: Path) -> str | None:
     return path.as_posix()
 
 
-def _holds_another(table: Path, dataset: Dataset, study: str) -> bool:
-    if not table.exists() or not table.stat().st_size:
+def _is_free(folder: Path, dataset: Dataset, study: str) -> bool:
+    table = folder / "table.csv"
+
+    def is_written() -> bool:
+        return table.exists() and table.stat().st_size > 0
+
+    if not is_written() and not _claim(folder, study):
         return False
+    # Look again, since another study may have written its table and ended just before our claim.
+    return not (is_written() and _holds_another(table, dataset, study))
+
+
+def _claim(folder: Path, study: str) -> bool:
+    """Keep a folder for a study, which writes only at its end. False if another running study has it.
+
+    A claim is a lock in the user's cache, which the system frees when its process ends. So a study that fails
+    or is killed leaves nothing in the output, and keeps no one out.
+    """
+    claims = cache_folder() / "studies"
+    place = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    mine = claims / f"{place}-{study}.claim"
+    with suppress(OSError):  # a study must still run where the cache cannot be written
+        claims.mkdir(parents=True, exist_ok=True)
+        with FileLock(claims / "lock"):
+            for path in claims.glob("*.claim"):
+                _remove_if_abandoned(path)
+            if holders := list(claims.glob(f"{place}-*.claim")):
+                return holders == [mine]  # the command claims it first, and then its notebook asks again
+            _CLAIMS.append(FileLock(mine, thread_local=False))
+            _CLAIMS[-1].acquire()
+    return True
+
+
+def _remove_if_abandoned(claim: Path) -> None:
+    with suppress(Timeout):
+        with FileLock(claim, timeout=0):
+            pass
+        claim.unlink(missing_ok=True)
+
+
+def _holds_another(table: Path, dataset: Dataset, study: str) -> bool:
     earlier = pd.read_csv(table, dtype=str, keep_default_na=False)
     if "study" in earlier:
         return earlier["study"].tolist() != [study]

@@ -1,12 +1,13 @@
 """The cache never serves a stale result, and one study never replaces another."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from clusterlib import Dataset, KMedoids, paper
-from clusterlib.paper import _cache, _study
+from clusterlib.paper import _cache, _files, _study
 
 OPTIONS = {"n_runs": 2, "gammas": [1], "random_state": 0}
 
@@ -82,6 +83,27 @@ def test_each_file_sheet_and_label_keeps_its_own_folder(data, tmp_path):
     first, again = ([studied(own, tmp_path / "out", **where) for own, where in studies] for _ in range(2))
     assert first == again and first[0].name == "seed0"
     assert sorted(first) == sorted((tmp_path / "out").iterdir())
+
+
+def test_studies_that_start_at_once_get_a_folder_each(data, tmp_path):
+    tables = [replace(data, name=name) for name in "abcd"]
+    with ThreadPoolExecutor(len(tables)) as pool:
+        folders = list(pool.map(lambda table: paper.study_folder(table, tmp_path, "seed0")[0], tables))
+    assert len(set(folders)) == 4 and tmp_path / "seed0" in folders
+    assert [paper.study_folder(table, tmp_path, "seed0")[0] for table in tables] == folders
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_study_that_ended_without_writing_keeps_no_one_out(data, tmp_path):
+    paper.study_folder(replace(data, name="failed"), tmp_path, "seed0")
+    _files._CLAIMS.pop().release()  # as the end of its process does
+    assert paper.study_folder(data, tmp_path, "seed0")[0].name == "seed0"
+
+
+def test_a_study_runs_without_a_cache(data, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    assert paper.study_folder(data, tmp_path, "seed0")[0].name == "seed0"
 
 
 def test_a_folder_without_an_id_is_known_by_its_table(data, tmp_path):
