@@ -10,6 +10,7 @@ from clusterlib import load_dataset, paper
 from clusterlib.paper import _claims, _robustness
 from clusterlib.paper._readings import MAIN, READINGS
 from clusterlib.plots import paper as charts
+from clusterlib.plots.paper._robustness import _title
 
 
 def test_each_reading_changes_one_thing():
@@ -89,6 +90,13 @@ def test_the_chart_has_each_estimate_in_its_row_and_the_papers_range():
     band = figure.axes[0].patches[0]
     assert (band.get_x(), band.get_width()) == (2, 1)
     plt.close(figure)
+
+
+def test_the_chart_names_the_claims_that_depend_on_a_choice_only_from_the_originals():
+    record = paper.recorded_robustness()
+    quick = record.assign(stand_in=record["dataset"] == "mushroom")
+    assert _title(record.query("claim > 2")).endswith("depend on how the paper is read: 4, 5, 6")
+    assert _title(quick) == "Not the verdicts on the paper: this run has stand-ins for Mushroom"
 
 
 def test_a_verdict_on_time_says_what_it_is_about():

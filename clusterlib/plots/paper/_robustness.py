@@ -54,18 +54,25 @@ def robustness(table: pd.DataFrame, *, note: str = "") -> Figure:
     handles = [Patch(label="the paper's range", **CLAIMED), *marks]
     figure.subfigs[0].legend(handles=handles, loc="outside upper right", ncols=len(handles))
 
-    summary = summarise_robustness(table)
-    dependent = summary.loc[summary["depends_on"] != "", "claim"].astype(str).tolist()
-    title = "No claim depends on how the paper is read"
-    if dependent:
-        title = f"In this run, these claims depend on how the paper is read: {', '.join(dependent)}"
     explanation = (
         "Each row changes one choice of the main protocol. Lines are 95% intervals, and a check holds if its "
         "interval is wholly in the range. A claim's side remark can spoil a check that is in range. "
         "Claims 1 and 2 are about one program on one machine in each row."
     )
     star = " * A stand-in, not the paper's table." * bool(table["stand_in"].any())
-    return finish(figure, title, f"{explanation} {literal(note)}{star}", [])
+    return finish(figure, _title(table), f"{explanation} {literal(note)}{star}", [])
+
+
+def _title(table: pd.DataFrame) -> str:
+    """Which claims depend on a choice. With a stand-in, that would be no finding about the paper."""
+    stand_ins = [literal(name.capitalize()) for name in table.loc[table["stand_in"], "dataset"].unique()]
+    if stand_ins:
+        return f"Not the verdicts on the paper: this run has stand-ins for {', '.join(stand_ins)}"
+    summary = summarise_robustness(table)
+    dependent = summary.loc[summary["depends_on"] != "", "claim"].astype(str).tolist()
+    if dependent:
+        return f"In this run, these claims depend on how the paper is read: {', '.join(dependent)}"
+    return "No claim depends on how the paper is read"
 
 
 def _band(band: SubFigure, table: pd.DataFrame) -> None:

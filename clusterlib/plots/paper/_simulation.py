@@ -63,8 +63,8 @@ def effects(results: pd.DataFrame) -> Figure:
     title = "What each factor costs each method, where the columns are independent within a cluster"
     note = (
         f"Lower is better. Means over the other factors, with 95% intervals, on {crossed['table'].nunique()} "
-        "made-up tables. The share of categories is compared with the signal in the categories, "
-        "and the signal's place on mixed tables."
+        "made-up tables. The third panel has only the tables whose signal is in the categories, "
+        "and the fourth only the mixed tables."
     )
     return finish(figure, title, note, [])
 
