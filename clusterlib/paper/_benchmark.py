@@ -10,40 +10,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
 from .._packaged import packaged
-from .._table import check_choice, check_count, encode, make_rng
-from .._table.schema import declare
+from .._table import check_choice, check_count, make_rng
 from ..datasets import Dataset, load_dataset
 from ..metrics import matched_accuracy
 from ..metrics._labels import NOISE
-from ..metrics._models import options_named
-from ._models import fit_labels, missing_as_a_level, ready_for, reseeded
+from ._inputs import input_for, missing_as_a_level
+from ._models import fit_labels, ready_for, reseeded
 from ._rivals import built_in_rivals
 from ._study import DATASETS, MORE_DATASETS, SEEDS, check_dataset
 
 SCORES = {"ari": adjusted_rand_score, "nmi": normalized_mutual_info_score, "accuracy": matched_accuracy}
 COLUMNS = ["dataset", "method", "repeat", *SCORES, "seconds", "error", "warning", "classes", "clusters"]
-# The parts of scikit-learn that take only numbers. Its encoders and column transformers take text.
-NUMBERS_ONLY = tuple(
-    f"sklearn.{module}"
-    for module in (
-        "cluster",
-        "mixture",
-        "decomposition",
-        "manifold",
-        "random_projection",
-        "kernel_approximation",
-        "preprocessing._data",
-    )
-)
+TEXT_FOR_A_NUMBER = "could not convert string to float"  # how numpy and scikit-learn refuse a category
 
 
 def benchmark(
     models: Mapping[str, Any] | None = None,
-    datasets: Iterable[Dataset | str] | None = None,
+    datasets: Iterable[Dataset | str] | Mapping[str, Dataset] | None = None,
     *,
     repeats: int = 3,
     max_rows: int | None = 1500,
@@ -63,7 +49,9 @@ def benchmark(
         or `n_components`, and so is its `random_state`. One whose k cannot be set is refused before any work.
         It gets the table as a DataFrame. But if it starts with one of scikit-learn's own clusterers, scalers
         or projections, which take only numbers, it gets `encode`'s table, with means for missing numbers.
-    datasets : list of Dataset or of names, optional
+        With ``metric="precomputed"`` it gets Gower's distances, and with such an `affinity` or `kernel`,
+        1 minus those.
+    datasets : list of Dataset or of names, or a dict of Dataset by name, optional
         By default, the fifteen bundled tables.
     repeats : int
         Each has another seed, another order of the rows and, from a large table, another sample.
@@ -81,7 +69,8 @@ def benchmark(
     DataFrame
         A row for each `dataset`, `method` and `repeat`: `ari`, `nmi`, `accuracy` (0 to 1), `seconds`, and the
         number of `classes` and of `clusters` found. If the fit raised an exception, `error` has its text and
-        the scores are missing. `warning` has the text of the fit's first warning.
+        the scores are missing. `warning` has the text of the fit's first warning, or says how many rows it
+        left as noise (-1). Those are scored as one more cluster, and not counted in `clusters`.
 
     Examples
     --------
@@ -134,6 +123,10 @@ def _methods(models: Mapping[str, Any] | None, rivals: bool) -> dict[str, Any]:
 def _tables(datasets: Iterable[Dataset | str] | None) -> list[Dataset]:
     if datasets is None:
         datasets = [*DATASETS, *MORE_DATASETS]
+    if isinstance(datasets, Mapping):
+        for data in datasets.values():
+            check_dataset(data)
+        datasets = [replace(data, name=name) for name, data in datasets.items()]
     if isinstance(datasets, Dataset | str | pd.DataFrame):
         datasets = [datasets]
     tables = [load_dataset(data) if isinstance(data, str) else data for data in datasets]
@@ -166,50 +159,52 @@ def _try(model: Any, data: Dataset, seed: int) -> dict[str, Any]:
     cells: dict[str, Any] = {"classes": data.labels.nunique()}
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
-            features = _features_for(model, data)
+            X = input_for(model, data)
             start = perf_counter()
-            labels = fit_labels(reseeded(model, seed), features)
+            labels = fit_labels(reseeded(model, seed), X)
             cells["seconds"] = perf_counter() - start
             cells |= {name: score(data.labels, labels) for name, score in SCORES.items()}
             cells["clusters"] = len(set(labels.tolist()) - {NOISE})
+            if n_noise := labels.tolist().count(NOISE):
+                cells["warning"] = f"{n_noise} of {len(labels)} rows are noise, and count as one more cluster"
         except Exception as error:
             cells["error"] = f"{type(error).__name__}: {error}"
     if caught:
-        cells["warning"] = str(caught[0].message)
+        cells.setdefault("warning", str(caught[0].message))
     return cells
 
 
-def _features_for(model: Any, data: Dataset) -> Any:
-    """A table of the model's own, which it may change without harm to the others."""
-    first = model
-    while isinstance(first, Pipeline):
-        first = first[0]
-    if any(parent.__module__.startswith(NUMBERS_ONLY) for parent in type(first).__mro__):
-        coded = encode(data.features, types=data.types)
-        return coded.fillna(coded.mean().fillna(0)).to_numpy()
-    ignored = [column.name for column in declare(data.features, data.types) if not column.is_used]
-    # A model without `types` cannot be told which columns to leave out.
-    takes_types = any(types is not None for types in options_named(model, "types").values())
-    return data.features.drop(columns=[] if takes_types else ignored).copy()
-
-
 def _warn_of_trouble(results: pd.DataFrame, own: list[str]) -> None:
+    """Any method's failures, and for the user's own also whatever else may spoil a score."""
     for method, fits in results.groupby("method", sort=False):
-        failed = fits[fits["error"].notna()]
-        if len(failed):
-            first = failed.iloc[0]
-            message = (
-                f"{method!r} failed in {len(failed)} of {len(fits)} fits, which the column `error` records. "
-                f"The first was on {first['dataset']!r}: {first['error']}"
-            )
-            warnings.warn(message, stacklevel=3)
-        n_short = (fits["clusters"] < fits["classes"]).sum()
-        if n_short and method in own:
-            message = (
-                f"{method!r} found fewer clusters than there are classes in {n_short} of {len(fits)} fits; "
-                "see the column `clusters`"
-            )
-            warnings.warn(message, stacklevel=3)
+        troubles = [_first_of(fits, "error", "failed")]
+        if fits["error"].astype(str).str.contains(TEXT_FOR_A_NUMBER).any():
+            troubles[0] += ". If it takes only numbers, pass make_pipeline(MinMaxScaler(), model)"
+        if method in own:
+            troubles += [_too_few_clusters(fits), _first_of(fits, "warning", "warned")]
+        for trouble in filter(None, troubles):
+            warnings.warn(f"{method!r} {trouble}", stacklevel=3)
+
+
+def _first_of(fits: pd.DataFrame, column: str, verb: str) -> str:
+    troubled = fits[fits[column].notna()]
+    if troubled.empty:
+        return ""
+    first = troubled.iloc[0]
+    return (
+        f"{verb} in {len(troubled)} of {len(fits)} fits, which the column `{column}` records. "
+        f"The first was on {first['dataset']!r}: {first[column]}"
+    )
+
+
+def _too_few_clusters(fits: pd.DataFrame) -> str:
+    n_short = (fits["clusters"] < fits["classes"]).sum()
+    if not n_short:
+        return ""
+    return (
+        f"found fewer clusters than there are classes in {n_short} of {len(fits)} fits; "
+        "see the column `clusters`"
+    )
 
 
 def recorded_benchmark(tables: str = "fifteen") -> pd.DataFrame:

@@ -10,8 +10,9 @@ from .._table import check_count, make_rng
 from ..cluster import AgglomerativeClustering, KMeans, KMedoids, KPrototypes, LatentClass
 from ..datasets import Dataset
 from ..metrics import compare, matched_accuracy
+from ._inputs import missing_as_a_level
 from ._intervals import DECIMALS, of_mean
-from ._models import missing_as_a_level, ready_for, reseeded
+from ._models import ready_for, reseeded
 from ._study import KMEANS, KPROTOTYPES, ONE_OF_K, SEEDS, check_dataset, check_gammas
 
 WIDE_GAMMAS = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0, 8.0)

@@ -1,24 +1,29 @@
-"""Anyone's estimator in a study: giving it the study's k, a seed, and the same table as the others get."""
+"""Anyone's estimator in a study: giving it the study's k and a seed, and getting its labels."""
 
 import warnings
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from .._table.schema import declare
 from ..datasets import Dataset
-from ..metrics._labels import NOISE
+from ..metrics._labels import NOISE, code_labels
 from ..metrics._models import options_named
+from ._inputs import takes_distances
 
 # What libraries call k. `n_components` is last, since beside one of the others it counts dimensions.
 K_OPTIONS = ("n_clusters", "num_clusters", "n_groups", "n_classes", "k", "n_components")
 # With one of these, the number of clusters follows from the data: DBSCAN, HDBSCAN, mean shift and the like.
-OWN_K_OPTIONS = ("eps", "min_cluster_size", "bandwidth", "damping", "distance_threshold", "threshold")
-MISSING_LEVEL = "(missing)"
+OWN_K_OPTIONS = (
+    "eps",
+    "max_eps",
+    "min_cluster_size",
+    "bandwidth",
+    "damping",
+    "distance_threshold",
+    "threshold",
+)
 
 
 def ready_for(dataset: Dataset, model: Any) -> Any:
@@ -27,9 +32,10 @@ def ready_for(dataset: Dataset, model: Any) -> Any:
     Only a pipeline's last step gets k. A model that finds its own k is left to, with a warning. Any other
     model whose k cannot be set is a ValueError.
     """
-    is_estimator = not isinstance(model, type) and hasattr(model, "get_params")
-    if not is_estimator or not (hasattr(model, "fit_predict") or hasattr(model, "predict")):
-        raise ValueError(f"expected an estimator with fit_predict, such as KMedoids(), not {model!r}")
+    if not _is_clusterer(model):
+        raise ValueError(
+            f"expected an estimator with fit_predict, predict or labels_, such as KMedoids(), not {model!r}"
+        )
     model = clone(model)
     clusterer = last_step(model)
     name = type(clusterer).__name__
@@ -43,10 +49,20 @@ def ready_for(dataset: Dataset, model: Any) -> Any:
             f"cannot set the number of clusters of {name}, as it has none of the options "
             f"{', '.join(K_OPTIONS)}; call that option n_clusters"
         )
+    if takes_distances(model):  # the types go into those
+        return model
     untyped = [key for key, value in options_named(model, "types").items() if value is None]
     # A later step of a pipeline sees other columns than those that the types name.
     first = _first_step_prefix(model)
     return model.set_params(**{key: dataset.types for key in untyped if key.startswith(first)})
+
+
+def _is_clusterer(model: Any) -> bool:
+    """A model with only `fit` may be one, since `labels_` appears when it is fitted. A transformer is not."""
+    if isinstance(model, type) or not hasattr(model, "get_params"):
+        return False
+    only_fits = hasattr(model, "fit") and not hasattr(model, "transform")
+    return only_fits or hasattr(model, "fit_predict") or hasattr(model, "predict")
 
 
 def last_step(model: Any) -> Any:
@@ -81,14 +97,17 @@ def reseeded(model: Any, seed: int) -> Any:
     return clone(model).set_params(**dict.fromkeys(options_named(model, "random_state"), int(seed)))
 
 
-def fit_labels(model: Any, features: pd.DataFrame) -> np.ndarray:
+def fit_labels(model: Any, X: Any) -> np.ndarray:
     """Fit a model from `ready_for` in place, and give its labels. More clusters than its k are refused."""
-    if hasattr(model, "fit_predict"):
-        labels = np.asarray(model.fit_predict(features))
-    else:
-        labels = np.asarray(model.fit(features).predict(features))
     clusterer = last_step(model)
-    n_found = len(set(labels.ravel().tolist()) - {NOISE})
+    if hasattr(model, "fit_predict"):
+        found = model.fit_predict(X)
+    else:
+        model.fit(X)
+        found = model.predict(X) if hasattr(model, "predict") else clusterer.labels_
+    codes, levels = code_labels(found, name=f"the result of {type(clusterer).__name__}", beside=X)
+    labels = levels.to_numpy()[codes]
+    n_found = len(set(levels) - {NOISE})
     for option in _k_options(clusterer):
         k = clusterer.get_params()[option]
         if n_found > k:
@@ -97,14 +116,3 @@ def fit_labels(model: Any, features: pd.DataFrame) -> np.ndarray:
                 "not its number of clusters; call the one that is n_clusters"
             )
     return labels
-
-
-def missing_as_a_level(dataset: Dataset) -> Dataset:
-    """As the paper's two see a missing category. Gower would skip it, and may have nothing to compare."""
-    features = dataset.features.copy()
-    for column in declare(features, dataset.types):
-        values = features[column.name]
-        if column.kind == "nominal" and values.isna().any():
-            levels = values.astype(str).where(values.notna(), MISSING_LEVEL)
-            features[column.name] = levels.astype("category")
-    return replace(dataset, features=features)

@@ -12,6 +12,7 @@ from .._packaged import packaged
 from .._table import check_count
 from ..datasets import Dataset, make_mixed
 from ..metrics import matched_accuracy
+from ._inputs import input_for
 from ._models import fit_labels, ready_for, reseeded
 from ._rivals import built_in_rivals
 from ._study import SEEDS
@@ -107,7 +108,8 @@ def simulate(design: pd.DataFrame, *, models: Mapping[str, Any] | None = None, s
         references = {"bayes": bayes, "baseline": 100 * data.baseline}
         model_seed = int(rng.integers(SEEDS))
         for method, model in models.items():
-            labels = fit_labels(reseeded(ready_for(data, model), model_seed), data.features)
+            model = reseeded(ready_for(data, model), model_seed)
+            labels = fit_labels(model, input_for(model, data, own_units=True))
             accuracy = 100 * matched_accuracy(data.labels, labels)
             rows.append(cell | {"seed": seed, "method": method, "accuracy": accuracy} | references)
     results = pd.DataFrame(rows)

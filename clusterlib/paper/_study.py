@@ -14,7 +14,8 @@ from ..datasets import Dataset
 from ..datasets._catalogue import CATALOGUE, MORE
 from ..metrics import matched_accuracy
 from ..metrics._models import options_named
-from ._models import fit_labels, last_step, missing_as_a_level, ready_for, reseeded
+from ._inputs import input_for, missing_as_a_level
+from ._models import fit_labels, last_step, ready_for, reseeded
 from ._readings import MAIN, Reading
 from ._runs import single_runs
 
@@ -57,7 +58,8 @@ def run_study(
     models : dict of estimators by name, optional
         Other algorithms. A run is one fit of a clone with a new seed, the study's k, and the data set's
         `types` if it has none. A model whose k cannot be set is refused, unless it finds its own, as DBSCAN
-        does. Give it ``n_init=1`` for single starts, as the paper's two get.
+        does. It gets the table as in `benchmark`, except that a complete table of numbers is not scaled.
+        Give it ``n_init=1`` for single starts, as the paper's two get.
 
     Returns
     -------
@@ -107,8 +109,8 @@ def run_reading(
         runs = pd.DataFrame(rows, columns=["cost", "n_iter", "accuracy"])
         tables.append(runs.assign(algorithm=algorithm, gamma=model.gamma))
     for algorithm, model in others.items():
-        features = missing_as_a_level(dataset).features
-        runs = _other_runs(model, features, classes, rng.integers(SEEDS, size=n_runs))
+        X = input_for(model, missing_as_a_level(dataset), own_units=True)
+        runs = _other_runs(model, X, classes, rng.integers(SEEDS, size=n_runs))
         tables.append(runs.assign(algorithm=algorithm))
     numbered = [table.assign(dataset=dataset.name, run=np.arange(n_runs)) for table in tables]
     return pd.concat(numbered, ignore_index=True)[COLUMNS]
@@ -174,14 +176,14 @@ def other_models(dataset: Dataset, models: Mapping[str, Any] | None) -> dict[str
     return {name: ready_for(dataset, model) for name, model in models.items()}
 
 
-def _other_runs(model: Any, features: pd.DataFrame, classes: np.ndarray, seeds: np.ndarray) -> pd.DataFrame:
+def _other_runs(model: Any, X: Any, classes: np.ndarray, seeds: np.ndarray) -> pd.DataFrame:
     def run(seed: int) -> dict[str, float]:
         fitted = reseeded(model, seed)
-        labels = fit_labels(fitted, features)
+        labels = fit_labels(fitted, X)
         clusterer = last_step(fitted)
         cost = getattr(clusterer, "inertia_", np.nan)
         if np.isnan(cost) and hasattr(fitted, "score"):
-            cost = -fitted.score(features)
+            cost = -fitted.score(X)
         return {
             "gamma": getattr(clusterer, "gamma_", np.nan),
             "cost": cost,

@@ -11,7 +11,8 @@ import pandas as pd
 from .._table import Schema, check_count, make_rng
 from ..datasets import Dataset
 from . import textbook
-from ._models import missing_as_a_level, reseeded
+from ._inputs import input_for, missing_as_a_level
+from ._models import reseeded
 from ._programs import Problem, textbook_problem
 from ._study import GAMMAS, SEEDS, check_gammas, other_models, settings
 
@@ -79,7 +80,7 @@ def time_study(
             rows.append(setting | _time_engine(features, model, n_runs))
         for algorithm, model in others.items():
             model = reseeded(model, int(rng.integers(SEEDS)))
-            timed = _time_engine(missing_as_a_level(dataset).features, model, 1)
+            timed = _time_engine(input_for(model, missing_as_a_level(dataset), own_units=True), model, 1)
             rows.append({"algorithm": algorithm, "repeat": repeat} | timed)
     return _for_100_runs(rows, dataset)
 
@@ -141,7 +142,7 @@ def _without_missing_numbers(dataset: Dataset) -> pd.DataFrame | None:
     return complete if is_enough else None
 
 
-def _time_engine(features: pd.DataFrame, model: Any, n_runs: int) -> dict[str, Any]:
+def _time_engine(features: Any, model: Any, n_runs: int) -> dict[str, Any]:
     start = perf_counter()
     model.fit(features)
     seconds = perf_counter() - start

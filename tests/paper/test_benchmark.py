@@ -9,12 +9,24 @@ import sklearn.cluster
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from clusterlib import FAMD, Dataset, KMeans, KMedoids, load_dataset, make_mixed, paper
+from clusterlib import (
+    FAMD,
+    AgglomerativeClustering,
+    Dataset,
+    KMeans,
+    KMedoids,
+    load_dataset,
+    make_mixed,
+    paper,
+)
 from clusterlib.metrics import matched_accuracy
 from clusterlib.paper._rivals import FamdKMeans
 
@@ -31,6 +43,14 @@ class Scripted(ClusterMixin, BaseEstimator):
     def fit(self, X, y=None):
         self.labels_ = self.script(X)
         return self
+
+
+class OnlyFit(BaseEstimator):
+    def __init__(self, n_clusters=1):
+        self.n_clusters = n_clusters
+
+    def fit(self, X, y=None):
+        self.labels_ = np.arange(len(X)) % self.n_clusters
 
 
 def alone(models, datasets, **options):
@@ -58,11 +78,57 @@ def test_any_estimator_or_pipeline_gets_the_true_k_and_a_table_that_it_can_take(
         "own coding": make_pipeline(categories, sklearn.cluster.KMeans()),
         "FAMD": make_pipeline(FAMD(2), KMeans(scale=None)),
         "Gower": KMedoids(),
+        "imputer": make_pipeline(SimpleImputer(), sklearn.cluster.KMeans()),
+        "skipped step": make_pipeline("passthrough", VarianceThreshold(), sklearn.cluster.KMeans()),
+        "union": make_pipeline(make_union(PCA(2), PCA(1)), sklearn.cluster.KMeans()),
+        "search": GridSearchCV(GaussianMixture(), {"covariance_type": ["tied"]}, cv=2),
+        "only fit": OnlyFit(),
     }
     results = alone(models, ["penguins", "colic"])
     assert results["error"].isna().all()
-    assert results["clusters"].tolist() == [3] * 6 + [2] * 6
+    assert results["clusters"].tolist() == [3] * len(models) + [2] * len(models)
     assert models["mixture"].n_components == 1
+
+
+def test_a_precomputed_model_gets_gowers_distances_or_similarities():
+    table = load_dataset("heart")
+    typed = Dataset(table.features, table.labels, types={"age": "ignore"})
+    models = {
+        "from the table": AgglomerativeClustering(linkage="complete"),
+        "ours": AgglomerativeClustering(linkage="complete", metric="precomputed"),
+        "theirs": sklearn.cluster.AgglomerativeClustering(linkage="complete", metric="precomputed"),
+        "similarities": sklearn.cluster.SpectralClustering(affinity="precomputed"),
+    }
+    *from_distances, from_similarities = alone(models, typed)["ari"]
+    assert len(set(from_distances)) == 1
+    assert from_similarities > 0.3  # distances in their place would score about 0
+
+
+def test_a_model_that_takes_only_numbers_is_shown_the_way():
+    model = Scripted(lambda X: np.asarray(X, dtype=float)[:, 0] > 0.5, 2)
+    with pytest.warns(UserWarning, match=r"make_pipeline\(MinMaxScaler\(\), model\)"):
+        alone({"mine": model}, ["voting"])
+    assert alone({"mine": make_pipeline(MinMaxScaler(), model)}, ["voting"])["error"].isna().all()
+
+
+def test_noise_is_never_scored_silently():
+    with pytest.warns(UserWarning, match="'mine' warned in 1 of 1 fits.* 145 of 435 rows are noise"):
+        results = alone({"mine": Scripted(lambda X: np.arange(len(X)) % 3 - 1)}, ["voting"])
+    assert results["clusters"].tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [(None, "one value for each row"), ([0, 1], "2 values for 101 rows"), ([np.nan] * 101, "missing in 101")],
+)
+def test_labels_that_are_none_are_an_error_of_that_fit(labels, message):
+    with pytest.warns(UserWarning, match=f"the result of Scripted .*{message}"):
+        assert alone({"mine": Scripted(lambda X: labels)}, ["zoo"])["ari"].isna().all()
+
+
+def test_a_dict_names_its_own_tables_and_no_bundled_one():
+    results = alone({"mine": KMeans()}, {"zoo": make_mixed(50, n_clusters=2, random_state=0)})
+    assert results[["dataset", "classes"]].to_numpy().tolist() == [["zoo", 2]]
 
 
 def test_a_model_whose_k_cannot_be_set_is_refused_before_any_work():
@@ -91,7 +157,7 @@ def test_one_methods_trouble_stays_in_its_own_rows():
         X.drop(columns=X.columns, inplace=True)
         raise RuntimeError("broken")
 
-    with pytest.warns(UserWarning, match="'bad' failed in 2 of 2 fits"):
+    with pytest.warns(UserWarning, match="'bad' (failed|warned) in 2 of 2 fits"):
         results = alone({"bad": Scripted(wreck), "good": KMeans()}, ["zoo", "heart"])
     bad, good = (part.reset_index(drop=True) for _, part in results.groupby("method"))
     assert set(bad["error"]) == {"RuntimeError: broken"} and set(bad["warning"]) == {"careful"}
@@ -102,12 +168,21 @@ def test_every_method_gets_the_same_rows_and_each_repeat_others():
     seen = []
 
     def note(X):
-        seen.append(X.index.tolist())
+        seen.append(X["A2"].tolist())
         return np.arange(len(X)) % 2
 
     alone({"a": Scripted(note), "b": Scripted(note)}, ["credit"], repeats=2, max_rows=100)
     assert seen[0] == seen[1] != seen[2] == seen[3]
-    assert len(seen[0]) == 100 and seen[0] != sorted(seen[0])
+    assert len(seen[0]) == 100
+
+
+def test_neither_the_order_nor_the_index_gives_the_classes_away():
+    by_class = Dataset(np.zeros((200, 1)), np.arange(200) // 100)
+    models = {
+        "order": Scripted(lambda X: np.arange(len(X)) // 100),
+        "index": Scripted(lambda X: X.index // 100),
+    }
+    assert alone(models, by_class)["ari"].max() < 0.1
 
 
 def test_a_model_without_types_does_not_see_an_identifier():

@@ -83,12 +83,26 @@ def test_a_k_that_cannot_be_set_is_refused(blobs):
 
 @pytest.mark.parametrize(
     "model",
-    [cluster.DBSCAN(), cluster.MeanShift(), cluster.AgglomerativeClustering(None, distance_threshold=9)],
+    [
+        cluster.DBSCAN(),
+        cluster.OPTICS(),
+        cluster.MeanShift(),
+        cluster.AgglomerativeClustering(None, distance_threshold=9),
+    ],
     ids=repr,
 )
 def test_a_model_that_finds_its_own_k_says_so(blobs, model):
     with pytest.warns(UserWarning, match="its own number of clusters"):
         assert ready_for(blobs, model).get_params() == model.get_params()
+
+
+def test_a_study_gives_any_model_a_table_that_it_can_take_without_the_identifier():
+    table = {"id": np.arange(40) * 1000, "plan": list("ab") * 20, "label": list("uv") * 20}
+    data = Dataset.from_table(table, "label", types={"id": "ignore"})
+    options = {"n_runs": 1, "gammas": [1], "models": {"mine": GaussianMixture()}}
+    assert paper.run_study(data, **options)["accuracy"].tolist() == [1, 1, 1]
+    assert "mine" in paper.time_study(data, **options)["algorithm"].tolist()
+    assert len(paper.simulate(paper.simulation_design().head(1), models=options["models"])) == 1
 
 
 def test_rows_with_no_value_in_common_are_compared_by_what_they_lack():
