@@ -44,7 +44,8 @@ class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
     feature_weights : dict, optional
         Column to a factor on its variance, 1 by default. Weight 2 counts the column twice.
     missing : "skip" or "level"
-        A missing category puts the row at the column's average, or is a level of its own.
+        A missing category puts the row at the column's average, or is a level of its own. Beside a single
+        value, as in a column of ticks, a blank is always a level.
     random_state : int, numpy generator or None
         Starts the solver of a table with over 500 numbers and levels. It changes only the last digits.
 
@@ -138,8 +139,8 @@ class FAMD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         n_components = check_count("n_components, if not None,", wanted)
         if n_components > available:
             raise TooFewDimensions(
-                f"n_components={n_components} is too many: the table's columns have only {available} "
-                "dimensions (one for each number, and one fewer than its levels for each category)"
+                f"n_components={n_components} is too many: the table's columns allow at most {available} "
+                "(one dimension for each number, and one fewer than its levels for each category)"
             )
         check_cells("n_components", n_components, table)
         if n_components > FEW_COMPONENTS and space.geometry.width > MAX_DENSE_WIDTH:

@@ -129,7 +129,8 @@ class Kamila(TableClusterer):
     scale : "zscore", "range" or None
         How numbers are scaled. The clusters are taken to be round in that scale.
     missing : "skip" or "level"
-        A missing category is left out of the row's likelihood, or is a level of its own.
+        A missing category is left out of the row's likelihood, or is a level of its own. Beside a single
+        value, as in a column of ticks, a blank is always a level.
     smoothing : float from 0 to 0.5
         The share of each count that is spread over the other clusters, and then over the other levels.
     n_init : int

@@ -14,12 +14,13 @@ from .._core.em import MixtureData, Parameters, Priors, e_step
 from .._core.em_search import MixtureSearch
 from .._core.em_starts import moments
 from .._core.numbering import largest_first
-from .._table import Schema, as_frame, check_choice, check_count, make_rng
+from .._table import as_frame, check_choice, check_count, make_rng
 from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.frames import has_names
 from .._table.options import row_weights
 from .._table.schema import declare, learn_coded
 from ._estimator import TableClusterer
+from ._matrices import counted_levels
 
 PRIOR_SHARE = 1e-8  # of the rows: too little to show in a likelihood, but no level is impossible
 MIN_VARIANCE = 1e-20  # as a share of the column's own, which one far row can make huge
@@ -47,7 +48,7 @@ class LatentClass(TableClusterer):
         drops it.
     missing : "skip" or "level"
         Whether a missing category is left out, or is a level of its own. Choose "level" where a blank is an
-        answer, such as "does not apply".
+        answer, such as "does not apply". Beside a single value, as in a column of ticks, it always is one.
     variances : "shared" or "own"
         Whether a number has one variance for all clusters, or one in each. A cluster's own variance also
         counts a hundredth of a row at the shared one, which keeps it from 0.
@@ -122,7 +123,7 @@ class LatentClass(TableClusterer):
 
         schema, numbers, codes = learn_coded(counted, declare(counted, self.types, self.feature_weights))
         warn_of_misreading(counted, schema, self.types)
-        n_levels = _count_levels(schema, self.missing)
+        n_levels = counted_levels(schema, self.missing)
         data = MixtureData(numbers, codes, n_levels, _as_counts(weights[weights > 0])).deduplicated()
         self._check_clusters(data, len(counted))
         origins, deviations = moments(data)
@@ -247,19 +248,10 @@ class LatentClass(TableClusterer):
         centres = {column.name: means[:, j] for j, column in enumerate(self._schema.numeric)}
         by_category = np.split(self._params.probabilities[0], np.cumsum(self._n_levels), axis=1)
         for j, column in enumerate(self._schema.nominal):
-            is_known = self._n_levels[j] > 0
-            centres[column.name] = by_category[j].argmax(axis=1) if is_known else np.zeros(len(means))
+            centres[column.name] = by_category[j].argmax(axis=1)
         return pd.DataFrame(
             {column.name: column.restore(centres[column.name]) for column in self._schema.columns}
         )
-
-
-def _count_levels(schema: Schema, missing: str) -> np.ndarray:
-    """The levels that the model has for each category. Any higher code is left out of the likelihood."""
-    skips = missing == "skip"
-    # A missing value is a column's last level.
-    counts = [len(column.levels) - (skips and column.levels[-1] is None) for column in schema.nominal]
-    return np.array(counts, dtype=np.intp)
 
 
 def _as_counts(weights: np.ndarray) -> np.ndarray:
@@ -288,7 +280,7 @@ def _from_first_format(state: dict[str, Any]) -> dict[str, Any]:
     state = dict(state)
     old_priors = state.pop("_assumptions")
     old = state.pop("_classes")
-    n_levels = _count_levels(state["_schema"], "level")
+    n_levels = counted_levels(state["_schema"], "level")
     probabilities = np.delete(old.probabilities, np.cumsum(n_levels + 1) - 1, axis=2)
     variances = np.repeat(old.variances[:, None], old.shares.shape[1], axis=1)
     priors = Priors(

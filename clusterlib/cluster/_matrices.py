@@ -10,7 +10,7 @@ from scipy import sparse
 from .._core.rows import Rows
 from .._core.seeding import plus_plus
 from .._core.threads import multiply
-from .._table import Space, as_frame
+from .._table import Schema, Space, as_frame
 from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.schema import declare
 from ._by_distance import too_few_rows
@@ -122,15 +122,23 @@ def draw_centres(table: Matrices, n_runs: int, k: int, rng: np.random.Generator)
     return starts
 
 
+def counted_levels(schema: Schema, missing: str) -> np.ndarray:
+    """(q,): how many of each category's levels count. A blank is the last, and `missing="skip"` drops it.
+
+    Beside a single value, as in a column of ticks, a blank is the answer "no" and always counts.
+    """
+    counts = []
+    for column in schema.nominal:
+        is_skipped = missing == "skip" and column.levels[-1] is None and len(column.levels) > 2
+        counts.append(len(column.levels) - is_skipped)
+    return np.array(counts, dtype=np.intp)
+
+
 def counted_slots(space: Space, missing: str) -> np.ndarray:
-    """(slots,): False for a level unseen at fit, and with `missing="skip"` for a missing value."""
-    counted = []
-    for column in space.schema.nominal:
-        has_one_value = len(column.levels) <= 2  # beside its blanks, which then mean "no"
-        blank_counts = missing == "level" or has_one_value
-        counted += [blank_counts or level is not None for level in column.levels]
-        counted.append(False)
-    return np.array(counted, dtype=bool)
+    """(slots,): False for a level unseen at fit, and for a blank that is skipped."""
+    geometry = space.geometry
+    ends = geometry.starts + counted_levels(space.schema, missing)
+    return np.arange(geometry.sizes.sum()) < np.repeat(ends, geometry.sizes)
 
 
 def category_of_slots(space: Space) -> sparse.csr_array:

@@ -83,7 +83,7 @@ def test_all_the_components_hold_all_the_variance(penguins):
     famd = FAMD(None).fit(penguins)
     assert len(famd.eigenvalues_) == 5 + 2 + 1
     assert famd.explained_variance_ratio_.sum() == pytest.approx(1)
-    with pytest.raises(ValueError, match="only 8 dimensions"):
+    with pytest.raises(ValueError, match="at most 8 "):
         FAMD(9).fit(penguins)
 
 

@@ -142,6 +142,15 @@ def test_skewed_and_heavy_tailed_numbers_are_as_likely_as_by_scikit_learn(distri
     assert len(set(model.labels_)) == k
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_several_heavy_tailed_numbers_are_as_likely_as_by_stepmix():
+    stepmix = pytest.importorskip("stepmix")
+    table = stats.t(2).rvs((200, 2), random_state=0)
+    blocks = {name: {"model": "gaussian_tied", "n_columns": 1} for name in "xy"}
+    peer = stepmix.StepMix(4, measurement=blocks, n_init=3, abs_tol=1e-4, random_state=0, progress_bar=0)
+    assert LatentClass(4, random_state=0).fit(table).score(table) > peer.fit(table).score(table) - 1e-3
+
+
 def test_mushroom_reaches_the_best_likelihood_that_stepmix_finds():
     table = load_dataset("mushroom").features
     scores = [LatentClass(2, random_state=seed).fit(table).score(table) for seed in range(3)]
@@ -212,7 +221,18 @@ def test_a_category_that_is_always_missing_has_no_say(mixed):
     model = LatentClass(3, types={"blank": "nominal"}, random_state=0).fit(blank)
     assert model.bic(blank) == pytest.approx(LatentClass(3, random_state=0).fit(mixed).bic(mixed))
     assert model.cluster_centers_["blank"].isna().all()
-    assert "blank" not in model.category_shares_
+
+
+def test_a_box_that_is_not_ticked_is_an_answer():
+    rng = np.random.default_rng(0)
+    groups = np.arange(300) % 2
+    is_usual = groups[:, None] == np.arange(10) % 2
+    is_ticked = rng.random((300, 10)) < np.where(is_usual, 0.9, 0.1)
+    ticks = pd.DataFrame(np.where(is_ticked, "x", None))
+    words = pd.DataFrame(np.where(is_ticked, "x", "z"))
+    model = LatentClass(2, random_state=0).fit(ticks)
+    assert adjusted_rand_score(groups, model.labels_) > 0.95
+    assert model.bic(ticks) == pytest.approx(LatentClass(2, random_state=0).fit(words).bic(words))
 
 
 def test_own_variances_are_a_diagonal_gaussian_mixture():
