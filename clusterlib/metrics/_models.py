@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from .._core.lloyd import TooFewRows
-from .._table import as_frame, check_count, make_rng
+from .._table import check_count, make_rng
+from ..distances._precomputed import as_table_or_distances
 from ._external import contingency_table
 from ._labels import NOISE, code_clusters
 from ._scorer import Scorer
@@ -26,6 +27,7 @@ def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 
     ----------
     model : estimator with `fit_predict`
     X : table of shape (n_rows, n_columns)
+        Or distances, for a model with ``metric="precomputed"``.
     n_resamples : int
     random_state : int, numpy generator or None
         Draws the samples, and seeds a model that has no seed of its own.
@@ -41,7 +43,8 @@ def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 
     >>> stability(KMeans(2), [[x] for x in [*range(20), *range(100, 120)]], n_resamples=5).tolist()
     [1.0, 1.0]
     """
-    frame = as_frame(X)
+    metric = scoring_metric([model])
+    frame = as_table_or_distances(X, metric)
     rng = make_rng(random_state)
     check_count("n_resamples", n_resamples)
     codes, clusters = code_clusters(seeded(model, rng).fit_predict(frame), beside=frame)
@@ -49,7 +52,8 @@ def stability(model: Any, X: Any, *, n_resamples: int = 20, random_state: Any = 
     for _ in range(n_resamples):
         drawn = rng.integers(len(frame), size=len(frame))
         rows, first = np.unique(drawn, return_index=True)
-        labels = _fit_as_many_as_possible(seeded(model, rng), frame.iloc[drawn])
+        sample = frame.to_numpy()[np.ix_(drawn, drawn)] if metric == "precomputed" else frame.iloc[drawn]
+        labels = _fit_as_many_as_possible(seeded(model, rng), sample)
         shared = contingency_table(labels[first], codes[rows])
         either = shared.sum(axis=1).to_numpy()[:, None] + shared.sum(axis=0).to_numpy() - shared
         overlaps.append((shared / either * (shared.columns != NOISE)).max(axis=1))
@@ -76,6 +80,8 @@ def compare(
     ----------
     models : dict of estimators by name, or a list of them
     X : table of shape (n_rows, n_columns)
+        Or distances, for models with ``metric="precomputed"``. The silhouette then uses them, and the
+        measures that need columns are NaN.
     truth : array-like of shape (n_rows,), optional
     types, feature_weights : dict, optional
         For the scorer. Each model keeps its own.
@@ -103,12 +109,13 @@ def compare(
     two             2        0.95      1.00
     three           3        0.48      0.75
     """
-    frame = as_frame(X)
     rng = make_rng(random_state)
     if not isinstance(models, Mapping | list | tuple) or not models:
         raise ValueError(f"models must be a list of estimators, or a dict of them by name, not {models!r}")
     named = list(models.items()) if isinstance(models, Mapping) else list(map(_named, models))
-    scorer = Scorer(frame, truth, types, feature_weights, sample_size, rng)
+    metric = scoring_metric([model for _, model in named])
+    frame = as_table_or_distances(X, metric)
+    scorer = Scorer(frame, metric, truth, types, feature_weights, sample_size, rng)
     scores = [scorer.score(seeded(model, rng).fit_predict(frame)) for _, model in named]
     names = pd.Index([name for name, _ in named], name="model", tupleize_cols=False)
     return pd.DataFrame(scores, index=names)
@@ -117,6 +124,12 @@ def compare(
 def _named(model: Any) -> tuple[Any, Any]:
     """A pair of a name and a model, as a Pipeline's steps are, or else the model under its repr."""
     return model if isinstance(model, tuple) else (" ".join(repr(model).split()), model)
+
+
+def scoring_metric(models: list[Any]) -> str:
+    """What X is scored by: Gower's distance, or X itself if a model takes it as distances."""
+    takes_distances = any(getattr(model, "metric", None) == "precomputed" for model in models)
+    return "precomputed" if takes_distances else "gower"
 
 
 def options_named(model: Any, name: str) -> dict[str, Any]:
@@ -132,7 +145,7 @@ def seeded(model: Any, rng: np.random.Generator) -> Any:
     return clone(model).set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31))))
 
 
-def _fit_as_many_as_possible(model: Any, sample: pd.DataFrame) -> np.ndarray:
+def _fit_as_many_as_possible(model: Any, sample: pd.DataFrame | np.ndarray) -> np.ndarray:
     """A sample that misses a rare row may have fewer distinct rows than the model has clusters."""
     while True:
         try:

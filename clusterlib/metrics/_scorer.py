@@ -28,6 +28,7 @@ class Scorer:
     def __init__(
         self,
         frame: pd.DataFrame,
+        metric: str,
         truth: ArrayLike | None,
         types: Any,
         feature_weights: Any,
@@ -36,19 +37,22 @@ class Scorer:
     ) -> None:
         self.frame = frame
         self.classes = None if truth is None else code_labels(truth, name="truth", beside=frame)[0]
-        self.measure = learn_measure(frame, types, feature_weights)
-        self.space = Space.learn(frame, types, feature_weights, gamma=ONE_HOT_GAMMA)
-        self.levels = as_levels(self.space.schema, frame)
+        self.measure = learn_measure(frame, types, feature_weights, metric=metric)
+        self.space = None  # distances alone have no centroids, and no columns to write down
+        if metric != "precomputed":
+            self.space = Space.learn(frame, types, feature_weights, gamma=ONE_HOT_GAMMA)
+            self.levels = as_levels(self.space.schema, frame)
         self.sample = sample_rows(np.arange(len(frame)), sample_size, rng)
 
     def score(self, labels: ArrayLike) -> dict[str, Any]:
         """One row of `compare`."""
         labels = np.asarray(labels)
         row = {"n_clusters": 0, "noise": np.mean(labels == NOISE)}
-        row |= dict.fromkeys(["smallest", "silhouette", "cohesion", "separation"], np.nan)
+        row |= dict.fromkeys(["smallest", "silhouette", "cohesion", "separation", "bits_saved"], np.nan)
         if row["noise"] < 1:
             row |= self._without_noise(labels)
-        row["bits_saved"] = saving(self.levels, code_labels(labels, beside=self.frame)[0])
+        if self.space is not None:
+            row["bits_saved"] = saving(self.levels, code_labels(labels, beside=self.frame)[0])
         if self.classes is not None:
             row |= {name: score(self.classes, labels) for name, score in AGAINST_CLASSES.items()}
         return row
@@ -57,7 +61,8 @@ class Scorer:
         codes, clusters = code_clusters(labels, beside=self.frame)
         sizes = np.bincount(codes[codes != NOISE])
         row = {"n_clusters": len(clusters), "smallest": sizes.min() / len(codes)}
-        row["cohesion"], row["separation"] = sums_of_squares(self.space, self.frame, codes)
+        if self.space is not None:
+            row["cohesion"], row["separation"] = sums_of_squares(self.space, self.frame, codes)
         chosen = self.sample[codes[self.sample] != NOISE]
         if len(np.unique(codes[chosen])) > 1:
             row["silhouette"] = np.nanmean(silhouettes(self.measure, self.frame, codes, chosen))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._table import as_frame, make_rng
+from .._table import make_rng
 from .._table.options import suggest
-from ._models import seeded
+from ..distances._precomputed import as_table_or_distances
+from ._models import scoring_metric, seeded
 from ._scorer import Scorer
 
 
@@ -34,6 +35,7 @@ def sweep(
     ----------
     model : estimator with `fit_predict`
     X : table of shape (n_rows, n_columns)
+        Or distances, as in `compare`.
     truth : array-like of shape (n_rows,), optional
     types, feature_weights : dict, optional
         For the scorer, as in `compare`. The default is the model's own.
@@ -61,7 +63,8 @@ def sweep(
     1           2    4.0        0.80
     2           3    2.0        0.39
     """
-    frame = as_frame(X)
+    metric = scoring_metric([model])
+    frame = as_table_or_distances(X, metric)
     rng = make_rng(random_state)
     model = seeded(model, rng)
     own = model.get_params()
@@ -70,7 +73,7 @@ def sweep(
         types = own.get("types")
     if feature_weights is None:
         feature_weights = own.get("feature_weights")
-    scorer = Scorer(frame, truth, types, feature_weights, sample_size, rng)
+    scorer = Scorer(frame, metric, truth, types, feature_weights, sample_size, rng)
 
     rows = []
     for setting in settings:

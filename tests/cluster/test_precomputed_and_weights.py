@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
+from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import clusterlib as cl
@@ -25,6 +27,31 @@ def test_the_silhouette_of_a_matrix_is_scikit_learns():
     assert metrics.silhouette(DISTANCES, labels, metric="precomputed") == pytest.approx(expected)
     sampled = metrics.silhouette(DISTANCES, labels, metric="precomputed", sample_size=40)
     assert sampled == pytest.approx(metrics.silhouette(TABLE, labels, sample_size=40))
+
+
+@pytest.mark.parametrize("distances", [DISTANCES, squareform(DISTANCES)], ids=["square", "condensed"])
+def test_models_are_scored_by_the_distances_that_they_are_given(distances):
+    on_table = cl.AgglomerativeClustering(3, linkage="complete")
+    on_distances = cl.AgglomerativeClustering(3, linkage="complete", metric="precomputed")
+    expected = metrics.sweep(on_table, TABLE, n_clusters=[2, 3])
+    swept = metrics.sweep(on_distances, distances, n_clusters=[2, 3])
+    assert swept["silhouette"].tolist() == pytest.approx(expected["silhouette"].tolist())
+    assert swept[["cohesion", "separation", "bits_saved"]].isna().all(axis=None)
+    assert metrics.compare([on_distances], distances)["silhouette"].item() == swept["silhouette"][1]
+
+
+def test_a_bootstrap_of_distances_draws_their_rows_and_columns_alike():
+    line = np.random.default_rng(0).normal(size=(60, 1))
+    expected = metrics.stability(cl.KMedoids(3, n_init=1, metric="prototypes"), line, n_resamples=3)
+    squares = squareform((line - line.T) ** 2)
+    found = metrics.stability(cl.KMedoids(3, n_init=1, metric="precomputed"), squares, n_resamples=3)
+    assert found.tolist() == pytest.approx(expected.tolist())
+    assert found.min() < 1
+
+
+def test_a_sweep_of_sparse_distances_does_not_advise_filling_them_with_zeros():
+    with pytest.raises(ValueError, match="an absent pair"):
+        metrics.sweep(cl.DBSCAN(metric="precomputed"), sparse.csr_array(DISTANCES), eps=[0.1])
 
 
 def test_new_rows_come_as_their_distances_to_the_fitted_ones():
