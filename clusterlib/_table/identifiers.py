@@ -6,20 +6,25 @@ often the values repeat, as they do where each customer has many rows.
 """
 
 import re
-from collections.abc import Hashable
+import unicodedata
+from collections.abc import Collection, Hashable
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
 from .disclosure import FEWEST_HOLDERS, fewest_holders
-from .names import names_identifier, names_person, names_personal
+from .names import names_identifier, names_person, names_personal, names_thing
 from .values import NUMBERS, infer_clock, with_none
 
 FEW_VALUES = 10  # so few are answers to choose from, and may all differ by chance
 MANY_VALUES = 30  # an id with more is no code for a department or a shop
 NEARLY_ALL = 0.9
 MOST = 0.75
+KNOWN_NAMES = 0.3  # of the values; no list has all names, and a few towns and products bear one
+NAME_WORDS = 5  # at most
 PROBES = 1_000  # distinct values, that stand for the rest
 TELLING_DIGITS = 6  # in a run of digits, such as a phone number
 LONG_NUMBER = 1e8  # amounts as large as this seldom all have one length
@@ -76,6 +81,16 @@ def is_address(text: str) -> bool:
     return bool(_EMAIL.search(text) or _TOKEN.search(text)) or max(n_digits, default=0) >= TELLING_DIGITS
 
 
+def are_people(name: Hashable, texts: Collection[str]) -> bool:
+    """Whether many of a column's distinct texts are common names of people, in whatever form or case.
+
+    >>> are_people("x", ["ann murphy", "KELLY, B.", "zbigniew"]), are_people("x", ["Cork", "Santa Barbara"])
+    (True, False)
+    """
+    n_known = sum(map(_is_known_name, texts))
+    return not names_thing(name) and n_known >= max(2, KNOWN_NAMES * len(texts))
+
+
 def _why_numbers(counts: pd.Series) -> str:
     """`counts` is by whole number, from low to high."""
     numbers = counts.index.to_numpy()
@@ -101,10 +116,28 @@ def _why_texts(name: Hashable, counts: pd.Series) -> str:
         return "looks like an identifier or free text"
     if are_many and names_person(name):
         return "is named like an identifier of people"
-    are_names = np.mean([_is_proper_name(text) for text in texts]) >= NEARLY_ALL
-    if are_names and (are_many or (len(counts) > 2 and names_person(name))):
-        return "looks like people's names"
-    return ""
+    have_the_form = np.mean([_is_proper_name(text) for text in texts]) >= NEARLY_ALL
+    are_enough = (are_many and not names_thing(name)) or (len(counts) > 2 and names_person(name))
+    return "looks like people's names" if (have_the_form and are_enough) or are_people(name, texts) else ""
+
+
+def _is_known_name(text: str) -> bool:
+    """Such as "ann murphy", "MURPHY, A." or "aoife": a common given name is first, or a common surname last.
+
+    In "Santa Barbara" and "Wilson Street" the names are at the other end.
+    """
+    letters = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
+    surname, _, given = letters.replace("'", "").partition(",")
+    words = re.findall("[a-z]+", f"{given} {surname}")
+    if not 0 < len(words) <= NAME_WORDS:
+        return False
+    return words[0] in _listed("given_names") or words[-1] in _listed("surnames")
+
+
+@cache
+def _listed(kind: str) -> frozenset[str]:
+    """Common names, less those that are better known as a word or a place, such as Brown and Austin."""
+    return frozenset(Path(__file__).with_name(f"{kind}.txt").read_text("ascii").split())
 
 
 def _is_proper_name(text: str) -> bool:

@@ -15,7 +15,11 @@ _NUMBER = r"(number|num|no|nr|nummer)"
 _PERSON = (
     r"(person|customer|cust|client|user|member|respondent|employee|emp|staff|patient|student|guest|passenger"
     r"|donor|buyer|author|owner|holder|cardholder|contact|manager|agent|rep|salesperson|doctor|teacher|driver"
-    r"|spouse|partner|parent|guardian|kunden?)"
+    r"|nurse|clerk|cashier|assignee|spouse|partner|parent|guardian|kunden?)"
+)
+_THING = re.compile(
+    r"(.* )?(city|town|county|state|province|region|country|district|airport|station|store|shop|branch"
+    r"|product|item|brand|make|model|category|department|occupation|job|job (title|role))( name)?"
 )
 _DOCUMENT = r"(account|card|passport|licen[cs]e|social security|national|tax|insurance)"
 _OWNER = rf"({_PERSON}|{_DOCUMENT}|order|invoice|row|response)"
@@ -75,6 +79,11 @@ def names_personal(name: Hashable) -> bool:
 def names_person(name: Hashable) -> bool:
     """Such as `customer` or `mobile`. Only the values tell whether those are people or kinds."""
     return _is_named(name, re.compile(f"(.* )?({_PERSON}|mobile|e ?mail)"))
+
+
+def names_thing(name: Hashable) -> bool:
+    """Such as `city`, `product_name` or `JobRole`: its values are no people, whatever they look like."""
+    return _is_named(name, _THING)
 
 
 def names_phone(name: Hashable) -> bool:

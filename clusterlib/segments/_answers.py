@@ -23,15 +23,16 @@ _NO_ANSWER = re.compile(
     r"|(i'?d |i )?(prefer|rather) not( to)? (say|answer)|refused|can'?t say|does not apply"
     r"|dk|unknown|unfamiliar.*|n/?a"
 )
-_NEUTRAL = re.compile(
-    r"neither .+|neutral|undecided|indifferent|ok|okay|(might or might|may or may) not|maybe"
-)
 _STRENGTHS: dict[str, float] = {"slightly": 1, "a little": 1, "somewhat": 2, "tend to": 2, "partly": 2}
 _STRENGTHS |= {"moderately": 3, "fairly": 3, "mostly": 3}
 _STRENGTHS |= {"": 4, "quite": 4.5, "very": 5, "highly": 5, "strongly": 5}
 _STRENGTHS |= {"extremely": 6, "very strongly": 6, "completely": 7, "totally": 7, "entirely": 7}
 _DENIALS = {"not at all": -7, "not": -4, "not very": -1.5, "not so": -1.5, "not too": -1.5}
 _STEMS = "agree|satisfied|likely|important|favou?rabl[ey]|happy|interested|useful|helpful|comfortable|approve"
+_NEUTRAL = re.compile(
+    r"neither \w+(,? n?or | ?/ ?)\w+|neutral|undecided|indifferent|ok|okay"
+    r"|(might or might|may or may) not|maybe"
+)
 _POLAR = re.compile(rf"(?:i )?(?P<before>.*?) ?(?P<against>dis|un)?(?P<stem>{_STEMS}) ?(?P<after>.*)")
 _LADDERS = [
     "never<almost never<hardly ever<very rarely<rarely<seldom<occasionally<sometimes<about half the time"
@@ -85,6 +86,17 @@ def order_answers(labels: Iterable[str]) -> tuple[list[str], list[str]] | None:
             ordered = [label for _, label in sorted(zip(scores, steps, strict=True))]
             return ordered, sorted(label for label in plain if label not in steps)
     return None
+
+
+def is_stock(step: str) -> bool:
+    """Whether a step of a scale is all in this module's own words, or is a point from -10 to 10.
+
+    Such a step tells nothing of the table. An amount or a remark would.
+
+    >>> [is_stock(step) for step in ("5 - Strongly agree", "+4", "$2M +", "Agree (ask Ann)")]
+    [True, True, False, False]
+    """
+    return bool(re.fullmatch(r"[-+]?(\d|10)|((\d|10) ?[-–=.:)] ?)?[^\d(]+", step))
 
 
 def _plain(label: str) -> str:

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Hashable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,18 +15,20 @@ from scipy.stats import skew
 from .._describe import show_share
 from .._notes import Note, Remedy
 from .._table import Column, why_identifier
-from .._table.disclosure import fewest_holders, shareable_range
-from .._table.identifiers import is_address
+from .._table.disclosure import FEWEST_HOLDERS, fewest_holders, shareable_range
+from .._table.identifiers import are_people, is_address
 from .._table.names import names_identifier, names_personal, names_postcode, names_row_weight
-from ._answers import find_options, order_answers
+from .._table.values import infer_kind
+from ._answers import find_options, is_stock, order_answers
 from ._fields import OTHER, YES_OR_NO, Field, MultiSelectOption, level_text, spellings
-from ._scales import standardised, with_transform
+from ._scales import standardised, with_ranks, with_transform
 
 KEPT_LEVELS = 30  # rarer ones are pooled
 MAX_LISTED = 100  # pooled levels that are saved by name
 REPEATED_IDS = 1.5  # rows for each id, on average
 HEAVY_SKEW = 0.75
 FEW_VALUES = 5  # in a column with no more, each value is common
+FEWEST_FOR_TWO = 20  # rows; in fewer, a quantity may have only two values by chance
 CODE_SHARE = 0.01  # of the rows, that a code for missing fills at least
 HEAP = 5  # times as common as the next value
 
@@ -67,7 +70,7 @@ def _as_identifier(column: Column, values: pd.Series) -> ColumnPlan | None:
     why = why_identifier(name, values)
     if not why:
         return None
-    plan = _left_out(name, why, "interval" if column.is_numeric else "nominal")
+    plan = _left_out(name, why, column.kind if column.is_numeric else "nominal")
     rows_each = values.count() / values.dropna().astype(str).nunique()
     if rows_each >= REPEATED_IDS and (names_personal(name) or names_identifier(name)):
         text = (
@@ -92,19 +95,27 @@ def _plan_numbers(column: Column, values: pd.Series, *, declared: bool, describe
     if len(known) < fewest_holders(len(values)):
         return _left_out(name, "is nearly empty")
 
-    levels = tuple(map(level_text, learnt.levels))
-    field = Field(name, learnt.kind, learnt.clock, levels=levels, match_case=True)
+    if column.kind == "ordinal":
+        plan = None if declared else _as_identifier(column, values)
+        return plan or _plan_ordinal(column, values, described=described)
+
+    field = Field(name, column.kind, learnt.clock, match_case=True)
     if column.kind == "ratio":
         floor = shareable_range(known[known > 0])[0] / 2 if known[-1] > 0 else 1.0
         field = replace(field, transform="log", floor=floor)
-    is_plain_number = column.kind != "ordinal" and not learnt.clock
-    if is_plain_number and (described or not declared) and np.isin(known, (0, 1)).all():
+    is_guessed = not (declared or described or learnt.clock)
+    is_flag = (described or not declared) and not learnt.clock and np.isin(known, (0, 1)).all()
+    if is_flag or (is_guessed and _has_two_values(known)):
         return _plan_levels(Column(name, "nominal"), values, declared=False, described=described)
-    if is_plain_number and not declared and (plan := _as_code(column, values, known)):
+    if not (declared or learnt.clock) and (plan := _as_code(column, values, known)):
         return plan
-    if declared or described or not is_plain_number:
-        return ColumnPlan([standardised(field, known, clip=False)])
-    return _as_amount(field, known)
+    return _as_amount(field, known) if is_guessed else ColumnPlan([standardised(field, known, clip=False)])
+
+
+def _has_two_values(known: np.ndarray) -> bool:
+    """As a yes/no has, whether it was coded 1 and 2, or standardised."""
+    counts = np.unique(known, return_counts=True)[1]
+    return len(counts) == 2 and len(known) >= FEWEST_FOR_TWO and counts.min() >= FEWEST_HOLDERS
 
 
 def _as_code(column: Column, values: pd.Series, known: np.ndarray) -> ColumnPlan | None:
@@ -173,6 +184,48 @@ def _possible_codes(known: np.ndarray) -> list[tuple[float, float]]:
     return found
 
 
+# Ordinals
+
+
+def _plan_ordinal(column: Column, values: pd.Series, *, described: bool) -> ColumnPlan:
+    """The steps that the user listed are the user's own. Any others were read from the table."""
+    learnt, ranks = column.learn(values)
+    steps = list(map(level_text, learnt.levels))
+    counts = np.bincount(ranks[~np.isnan(ranks)].astype(int), minlength=len(steps))
+    is_hidden = (counts > 0) & (counts < fewest_holders(len(values))) & (not column.levels)
+    levels = pd.Series(learnt.levels)
+    are_amounts = infer_kind(levels) == "interval" and levels.is_monotonic_increasing
+    if is_hidden.any() and are_amounts and (len(steps) > KEPT_LEVELS or not described):
+        plain, numbers = Column(column.name, "interval").learn(values)
+        field = with_ranks(Field(column.name, "ordinal", plain.clock), np.sort(numbers[~np.isnan(numbers)]))
+        return ColumnPlan([field])
+    field = Field(column.name, "ordinal", levels=tuple(steps), match_case=True)
+    plan = _without_steps(field, set(compress(steps, is_hidden)), values, described=described)
+    return plan or _plan_levels(Column(column.name, "nominal"), values, declared=True, described=described)
+
+
+def _without_steps(
+    field: Field, hidden: set[str], values: pd.Series, *, described: bool
+) -> ColumnPlan | None:
+    """An ordinal less some steps that may not leave the table. None if a category would serve better.
+
+    Their rows count as missing. A described column's rates must count those rows, as a category's do.
+    """
+    kept = tuple(step for step in field.levels if step not in hidden)
+    if hidden and (described or len(kept) < 2):
+        return None
+    if hidden:
+        field = replace(field, levels=kept, rare=tuple(dict.fromkeys([*(field.rare or ()), OTHER])))
+    plan = ColumnPlan([standardised(field, field.numbers(field.read(values)), clip=False)])
+    if hidden:
+        text = (
+            f"has too few rows in {len(hidden):,} of its steps for those to be saved, so they count as "
+            "missing. To keep them, declare its type as the list of all its steps."
+        )
+        plan.notes.append(_note(field.name, text))
+    return plan
+
+
 # Categories
 
 
@@ -189,7 +242,10 @@ def _plan_levels(column: Column, values: pd.Series, *, declared: bool, described
     if len(counts) == 1 and not n_missing and not described:
         return _left_out(name, "is constant")
 
-    plan = None if declared else _as_survey_answers(column, values, counts) or _as_identifier(column, values)
+    plan = None
+    if not declared:
+        plan = _as_scale(name, values, counts, described=described) or _as_options(name, counts)
+        plan = plan or _as_identifier(column, values)
     plan = plan or _as_category(column, counts, fewest_holders(len(values)), declared=declared)
     if len(counts) < len(written) and plan.fields:
         text = "has spellings that differ only in capitals, which are read as one."
@@ -211,20 +267,27 @@ def _merge_capitals(written: Counter[str]) -> Counter[str]:
     return counts
 
 
-def _as_survey_answers(column: Column, values: pd.Series, counts: Counter[str]) -> ColumnPlan | None:
-    name = column.name
-    if not names_identifier(name) and (scale := order_answers(counts)):
-        steps, no_answers = scale
-        # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
-        named = [text for text in no_answers if counts[text] >= fewest_holders(len(values))]
-        rare = (*named, OTHER) if named != no_answers else tuple(named)
-        field = Field(name, "ordinal", levels=tuple(steps), rare=rare)
-        field = standardised(field, field.numbers(field.read(values)), clip=False)
-        text = f"holds a scale, which is put in order from {steps[0]!r} to {steps[-1]!r}"
-        if named:
-            text += f"; {' and '.join(map(repr, named))} counts as missing"
-        return ColumnPlan([field], "answers put in order", [_note(name, f"{text}.", "nominal")])
+def _as_scale(
+    name: Hashable, values: pd.Series, counts: Counter[str], *, described: bool
+) -> ColumnPlan | None:
+    if names_identifier(name) or not (scale := order_answers(counts)):
+        return None
+    steps, no_answers = scale
+    is_rare = {text: count < fewest_holders(len(values)) for text, count in counts.items()}
+    # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
+    named = [text for text in no_answers if not is_rare[text]]
+    field = Field(name, "ordinal", levels=tuple(steps), rare=(*named, *[OTHER] * (named != no_answers)))
+    hidden = {step for step in steps if is_rare[step] and not is_stock(step)}
+    if not (plan := _without_steps(field, hidden, values, described=described)):
+        return None
+    first, *_, last = plan.fields[0].levels
+    text = f"holds a scale, which is put in order from {first!r} to {last!r}"
+    if named:
+        text += f"; {' and '.join(map(repr, named))} counts as missing"
+    return ColumnPlan(plan.fields, "answers put in order", [_note(name, f"{text}.", "nominal"), *plan.notes])
 
+
+def _as_options(name: Hashable, counts: Counter[str]) -> ColumnPlan | None:
     yes_or_no = Field(name, "symmetric", levels=YES_OR_NO)
     [only, *others] = counts
     if not others and " ".join(str(name).split()).endswith(f": {only}"):  # a survey's own tick box
@@ -232,6 +295,8 @@ def _as_survey_answers(column: Column, values: pd.Series, counts: Counter[str]) 
     options, is_complete = find_options(name, counts)
     if not options:
         return None
+    if names_personal(name) or are_people(name, [option.text for option in options]):  # a meeting's guests
+        return _left_out(name, "looks like people's names", "nominal")
     fields = [
         replace(yes_or_no, name=f"{name}: {option.text}", rare=() if is_complete else None, option=option)
         for option in options

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, pdtrc, rel_entr
 
 from .._describe import show_score, show_share
 from .._notes import Note
-from .._table.disclosure import FEWEST_HOLDERS, fewest_holders, shareable
+from .._table.disclosure import fewest_holders, shareable
 from ._cost_model import CostModel
 from ._encode import Labelled
 from ._fields import OTHER, Baseline, Field, spellings
@@ -37,6 +37,12 @@ def with_baseline(field: Field, rows: Labelled) -> Field:
     if not field.is_category:
         edges = np.unique(field.scores(edges))
     return replace(field, baseline=Baseline(edges, _histogram(field, rows, edges)))
+
+
+def is_unchanged(field: Field, rows: Labelled) -> bool:
+    """Whether the rows fill the field's bins exactly as the fitted ones did. Format 1 cannot tell."""
+    bins = field.baseline
+    return bins is None or np.array_equal(_histogram(field, rows, bins.edges), bins.counts)
 
 
 def drift_table(rows: Labelled, fitted_sizes: np.ndarray) -> pd.DataFrame:
@@ -165,7 +171,7 @@ def _unseen_levels(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     rare = set(map(field.key, field.rare))
     is_new = (field.positions(texts) == len(field.levels)) & [field.key(text) not in rare for text in texts]
     n_new = int(is_new[positions].sum())
-    if not n_new or (field.baseline and _is_a_rare_tail(n_new, len(values), field, field.baseline)):
+    if not n_new or _is_a_rare_tail(n_new, field, rows):
         return "", []
     seen = "unseen or very rare" if OTHER in field.rare else "unseen"
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
@@ -173,18 +179,20 @@ def _unseen_levels(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     return text, [texts[position] for position in np.flatnonzero(is_new)]
 
 
-def _is_a_rare_tail(n_new: int, n_rows: int, field: Field, baseline: Baseline) -> bool:
+def _is_a_rare_tail(n_new: int, field: Field, rows: Labelled) -> bool:
     """After Good and Turing: new levels turn up about as often as the rarest ones did."""
-    *of_levels, n_pooled, n_missing = baseline.counts.tolist()
-    rare = field.rare or ()
+    if field.baseline is None or field.rare is None:
+        return False
+    *of_levels, n_pooled, n_missing = counts = field.baseline.counts.tolist()
     if field.is_category:
-        n_rare = sum(count for count in of_levels if count <= RARE) + (
-            n_pooled if OTHER in rare else len(rare)
-        )
-    else:  # what has no place on a scale is among its missing values
-        n_rare = min(n_missing, FEWEST_HOLDERS) if OTHER in rare else 0
-    expected = n_rows * (n_rare + 1) / baseline.counts.sum()
-    is_a_sample = n_rows >= min(SMALLEST_SAMPLE, baseline.counts.sum())
+        n_rare = n_pooled if OTHER in field.rare else len(field.rare)
+        n_rare += sum(count for count in of_levels if count <= RARE)
+    else:  # what has no place on a scale is among its missing values, then and now
+        n_rare = n_missing if OTHER in field.rare else 0
+        n_new = rows.table[field.name].isna().sum()
+    n_rows = len(rows.labels)
+    expected = n_rows * (n_rare + 1) / sum(counts)
+    is_a_sample = n_rows >= min(SMALLEST_SAMPLE, sum(counts))
     return bool(n_rare and is_a_sample and pdtrc(n_new - 1, expected) > TAIL_ALPHA)
 
 
@@ -206,14 +214,13 @@ def _far_values(field: Field, rows: Labelled) -> tuple[str, list[str]]:
     # A heavy tail reaches far beyond any range, but not on the log scale.
     deviations = np.abs(field.transformed(known) - field.mean) / field.deviation
     far = known[(distances > high - low) & ((deviations > FAR_DEVIATIONS) | (known < min(low, 0)))]
-    if (baseline := field.baseline) and len(far):
+    if field.baseline and len(far):
         are_outliers = len(far) <= OUTLIER_SHARE * n_rows and distances.max() < ABSURD * (high - low)
         # The fitted range leaves out the few rows at each end, which are no news in the fitted table itself.
-        is_as_at_fit = np.array_equal(_histogram(field, rows, baseline.edges), baseline.counts)
-        if are_outliers or (is_as_at_fit and len(far) < 2 * fewest_holders(n_rows)):
+        if are_outliers or (is_unchanged(field, rows) and len(far) < 2 * fewest_holders(n_rows)):
             return "", []
     text = (
         f"has values far outside the fitted range, {field.show(low)} to {field.show(high)}, "
-        f"in {len(far):,} of {n_rows:,} rows; they count as the end of that range."
+        f"in {len(far):,} of {n_rows:,} rows; they count as merely high or low."
     )
     return text, [field.show(value) for value in far[:LISTED]]

@@ -61,8 +61,8 @@ class Baseline(Struct, frozen=True):
 class Field(Struct, frozen=True):
     """A number becomes `z = (clip(transform(x), limits) - mean) / deviation`, and a category a code.
 
-    Dates are seconds since 1970 in UTC, and durations are seconds. An ordinal is its position among its
-    levels, and any other value of it is missing. Any other value of a category is OTHER.
+    Dates are seconds since 1970 in UTC, and durations are seconds. An ordinal that has levels is its
+    position among them, and any other value of it is missing. Any other value of a category is OTHER.
     """
 
     name: Hashable
@@ -76,8 +76,10 @@ class Field(Struct, frozen=True):
     # Seen at fit but no level, with OTHER for any unnamed; None if unknown.
     rare: tuple[str, ...] | None = field(default=(), name="rare_levels")
     match_case: bool = False
-    transform: Literal["", "log", "asinh"] = ""  # log(max(x, floor)), or asinh(x / floor)
+    # log(max(x, floor)); asinh(x / floor); or x's position among the steps, in proportion between two.
+    transform: Literal["", "log", "asinh", "rank"] = ""
     floor: Positive = 1.0
+    steps: tuple[float, ...] = ()
     range: tuple[float, float] = (0.0, 0.0)  # at fit, but for a few rows at each end
     limits: tuple[float, float] = (0.0, 0.0)
     mean: float = 0.0
@@ -155,6 +157,8 @@ class Field(Struct, frozen=True):
             return np.log(np.maximum(numbers, self.floor))
         if self.transform == "asinh":
             return np.arcsinh(numbers / self.floor)
+        if self.transform == "rank":
+            return np.interp(numbers, self.steps, range(len(self.steps)))
         return numbers
 
     def untransformed(self, scaled: float) -> float:
@@ -162,6 +166,8 @@ class Field(Struct, frozen=True):
             return float(np.exp(scaled))
         if self.transform == "asinh":
             return float(np.sinh(scaled) * self.floor)
+        if self.transform == "rank":
+            return float(np.interp(scaled, range(len(self.steps)), self.steps))
         return scaled
 
     def code(self, read: pd.Series) -> np.ndarray:

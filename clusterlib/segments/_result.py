@@ -14,7 +14,7 @@ from .._notes import InputError, Note, Remedy
 from .._reading import Parsed, Rules, parse
 from .._table import Column, Schema, as_frame
 from ._cost_model import CostModel
-from ._drift import drift_notes
+from ._drift import drift_notes, is_unchanged
 from ._encode import Labelled, encode, read_row_weights
 from ._explain import Explanation
 from ._fields import Field
@@ -93,6 +93,10 @@ class Result(Explanation):
         return [name for name in self.columns.index if name not in options]
 
     @property
+    def is_merged(self) -> bool:
+        return len(self.model.cost_model.base) > self.n_clusters
+
+    @property
     def row_counts(self) -> np.ndarray:
         return np.bincount(self.labels, minlength=self.n_clusters)
 
@@ -126,7 +130,11 @@ class Result(Explanation):
         column = sample_weight if isinstance(sample_weight, str) else self.model.weight_column
         if isinstance(sample_weight, str | None) and column in rows.frame.columns:
             sample_weight = rows.frame[column]
-        elif sample_weight is None and self.row_weights is not None and self.is_fitted_on(rows):
+        elif (
+            sample_weight is None
+            and self.row_weights is not None
+            and np.array_equal(rows.labels, self.labels)
+        ):
             sample_weight = self.row_weights
         elif isinstance(sample_weight, str) or (sample_weight is None and self.model.is_weighted):
             lack = "they are not saved" if column is None else f"the table lacks column {column!r}"
@@ -138,7 +146,13 @@ class Result(Explanation):
         return rows
 
     def is_fitted_on(self, rows: Labelled) -> bool:
-        return np.array_equal(rows.labels, self.labels)
+        """Whether these are the rows that its figures are of: those of the fit, or of the last merge.
+
+        Labels alone do not tell, since next month the same people may well be in the same segments.
+        """
+        present = [field for field in rows.fields if field.source in rows.frame.columns]
+        is_alike = self.is_merged or all(is_unchanged(field, rows) for field in present)
+        return is_alike and np.array_equal(rows.labels, self.labels)
 
     def doubts(self, rows: Labelled) -> list[Note]:
         """What makes the rows' segments doubtful. What the fit has said of its own table is no news."""

@@ -302,6 +302,8 @@ def _model(document: Document) -> Model:
     for field in model.fields:
         _require(field.limits[0] <= field.limits[1], f"column {field.name!r} has impossible limits")
         _require(len(set(field.levels)) == len(field.levels), f"column {field.name!r} has a level twice")
+        has_steps = len(field.steps) > 1 and (np.diff(field.steps) > 0).all()
+        _require(has_steps or field.transform != "rank", f"column {field.name!r} lacks rising steps")
         _require(bool(field.baseline) == model.has_baselines, "a column lacks its baseline")
         if bins := field.baseline:
             _require(_shaped(bins.counts, (len(bins.edges) + 2,)).min() >= 0, "a count is negative")

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from .._table.disclosure import shareable, shareable_range
+from .._table.disclosure import fewest_holders, shareable, shareable_range
 from ._fields import Field
 from ._valleys import jitter_ties, without_heaps
 
@@ -16,6 +16,7 @@ PROBED_QUANTILES = np.linspace(0.002, 0.998, 250)  # they stand for the column
 OUTER_SHARE = 0.01  # at each end, outside the bulk
 FEWEST_TO_CLIP = 20  # values; with fewer, none is known to be extreme
 MOST_GROUPS = 6
+RANK_STEPS = 100  # at most, beside the values that many rows hold
 STEPS = 4  # of k-means on a line, which settles at once
 
 
@@ -47,6 +48,19 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
     after = _fits(bent.transformed(plain)) + np.log(slopes).mean()  # as a density of the plain values
     gain = max(after[0] - before[0], after.max() - before.max())
     return bent if gain >= WORTHWHILE + CHARGE / len(values) else field
+
+
+def with_ranks(field: Field, known: np.ndarray) -> Field:
+    """The field ranked among its common values, and among round numbers that stand in for the rare ones."""
+    fewest = fewest_holders(len(known))
+    distinct, counts = np.unique(known, return_counts=True)
+    low, high = shareable_range(known)
+    probes = known[(low < known) & (known < high)][:: max(fewest, len(known) // RANK_STEPS)]
+    steps = {low, high, *distinct[counts >= fewest].tolist(), *(shareable(probe, known) for probe in probes)}
+    if len(steps) == 1:
+        return standardised(field, known, clip=False)
+    ranked = replace(field, transform="rank", steps=tuple(sorted(steps)), range=(low, high))
+    return with_limits(ranked, known, (0.0, len(steps) - 1.0))
 
 
 def standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:

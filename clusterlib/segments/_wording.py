@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._describe import show_share
+from .._table.disclosure import shareable
 from ._fields import MISSING, Field
 from ._profiles import ColumnProfile
 from ._traits import MISSING_LEVEL
@@ -42,7 +43,15 @@ def in_words(
         # Answers have no mean, so the one that the segment gives most above the rest stands for it.
         shares = {code: profile.plain_means(profile.numbers == code) for code in profile.levels}
         level = max(shares, key=lambda code: shares[code][segment] - shares[code][-1], default=MISSING_LEVEL)
-    return _usual_value(profile, label, groups) if level is None else _level(profile, level, label, groups)
+    if level == MISSING_LEVEL:
+        return _by_share(profile, "missing", ~profile.is_known, label, groups)._replace(level=MISSING)
+    if level is not None:
+        return _by_share(profile, profile.field.levels[level], profile.numbers == level, label, groups)
+    if median != overall:
+        return _by_median(profile, label, groups)
+    words = _by_share(profile, *_telling_part(profile, segment), label, groups)
+    figure = profile.field.show(median) if profile.field.clock else median
+    return words._replace(level=None, value=figure, overall=figure)
 
 
 def short_labels(fields: list[Field]) -> list[str]:
@@ -62,26 +71,39 @@ def short_labels(fields: list[Field]) -> list[str]:
     return labels
 
 
-def _level(profile: ColumnProfile, code: int, label: str, groups: list[int]) -> Words:
-    is_missing = code == MISSING_LEVEL
-    level = MISSING if is_missing else profile.field.levels[code]
-    word = "missing" if is_missing else level
-    holds = ~profile.is_known if is_missing else profile.numbers == code
+def _telling_part(profile: ColumnProfile, segment: int) -> tuple[str, np.ndarray]:
+    """The values that a segment holds most above the rest, in words, and the rows that hold them.
+
+    It serves where the segment's median is the table's, as in a column that is mostly 0, or -1 for "never".
+    """
+    numbers, show = profile.numbers, profile.field.show
+    median = profile.medians[segment]
+    in_order = np.sort(numbers[profile.is_known])
+    quartiles = np.nanquantile(numbers[profile.segments.codes == segment], [0.25, 0.75], method="nearest")
+    low, high = (shareable(quartile, in_order) for quartile in quartiles)
+    shown = show(median, beside=[low, high])
+    parts = {shown: numbers == median, f"above {shown}": numbers > median, f"below {shown}": numbers < median}
+    parts[f"{show(low, beside=[high])} to {show(high, beside=[low])}"] = (low <= numbers) & (numbers <= high)
+    shares = {words: profile.plain_means(holds) for words, holds in parts.items()}
+    best = max(parts, key=lambda words: shares[words][segment] - shares[words][-1])
+    return best, parts[best]
+
+
+def _by_share(profile: ColumnProfile, word: str, holds: np.ndarray, label: str, groups: list[int]) -> Words:
     shares = profile.plain_means(holds)[groups].tolist()  # even the smallest segment needs a name
     shown = [show_share(share, beside=[shares[0], shares[-1]]) for share in shares]
     exact = f"{label}: {shown[0]} {word}"
     short = _by_value(label, word, shares[0]) or exact
     text = f"{_name(profile.field)} is {word} for {shown[0]} {_others(shown, groups)}"
-    return Words(level, shares[0], shares[-1], text, short, exact)
+    return Words(word, shares[0], shares[-1], text, short, exact)
 
 
-def _usual_value(profile: ColumnProfile, label: str, groups: list[int]) -> Words:
+def _by_median(profile: ColumnProfile, label: str, groups: list[int]) -> Words:
     field = profile.field
     name = _name(field)
     segment = groups[0]
     median = profile.medians[segment]
-    is_usual = median == profile.medians[-1]  # as in a column that is mostly zeros
-    figures = (profile.means if is_usual else profile.medians)[groups]
+    figures = profile.medians[groups]
     shown = profile.show(figures)
     value, overall = (shown[0], shown[-1]) if field.has_levels or field.clock else figures[[0, -1]]
     size = _size(profile, segment)
@@ -91,21 +113,21 @@ def _usual_value(profile: ColumnProfile, label: str, groups: list[int]) -> Words
 
     has_few_values = field.has_levels or len(np.unique(profile.numbers[profile.is_known])) <= FEW_VALUES
     share, overall_share = profile.share_of(profile.numbers == median)[[segment, -1]]
-    if has_few_values and not is_usual:
+    if has_few_values:
         typical = f"{label}: typically {shown[0]}"
         text = f"{name} is typically {shown[0]} {_others(shown, groups)}"
         return Words(None, value, overall, text, _by_value(label, shown[0], share) or typical, typical)
 
     is_constant = share >= NEARLY_ALL and share > overall_share
     short = f"{label}: {field.show(median)}" if is_constant else _sized(size, label)
-    text = f"{_sized(size, name)}: {'mean' if is_usual else 'median'} {shown[0]} {_others(shown, groups)}"
+    text = f"{_sized(size, name)}: median {shown[0]} {_others(shown, groups)}"
     return Words(None, value, overall, text, short, f"{label} around {shown[0]}")
 
 
 def _size(profile: ColumnProfile, segment: int) -> str:
-    """From "low" to "high": by the median's rank, or by the mean where the median tells nothing."""
-    median, overall = profile.medians[[segment, -1]]
-    if median == overall or np.isnan(median):
+    """From "low" to "high": by the median's rank, or by the mean where too few rows give a median."""
+    median = profile.medians[segment]
+    if np.isnan(median):
         step = np.searchsorted(MEAN_STEPS, profile.segments.difference(profile.numbers)[segment])
     else:
         ranks = (profile.numbers < median) + (profile.numbers == median) / 2

@@ -150,6 +150,27 @@ def test_a_name_and_a_trait_use_one_word_for_a_column(seed):
     assert compared >= 5
 
 
+def test_a_column_that_is_mostly_one_value_is_told_by_shares(rng):
+    group = np.arange(N) % 2
+    days = np.where((group == 1) & (np.arange(N) % 5 < 2), rng.integers(20, 300, N), -1)
+    result = segment(
+        pd.DataFrame({"spend": rng.normal(10 * group), "days": days}),
+        n_clusters=2,
+        feature_weights={"days": 0.01},
+    )
+    assert set(result.traits.query("column == 'days'")["text"]) == {
+        "days is -1 for 100% (all rows: 80%)",
+        "days is above -1 for 40% (all rows: 20%)",
+    }
+
+
+def test_a_segment_in_the_middle_is_told_by_its_range():
+    ages = [*range(20, 25), *range(43, 48), *range(70, 75)] * 20
+    assert "age is 44 to 46 for 60% (all rows: 20%" in " ".join(
+        segment(pd.DataFrame({"age": ages}), n_clusters=3).traits["text"]
+    )
+
+
 def test_a_rank_is_named_by_its_value(rng):
     first = np.arange(N) % 3 == 0
     question = "Please rank the films, with 1 for your favourite and 6 for the worst: A New Hope"

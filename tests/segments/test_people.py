@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clusterlib import read_table, segment
+from clusterlib import load_segmentation, read_table, segment
 
 pytestmark = pytest.mark.usefixtures("few_resamples")
 
@@ -53,6 +53,10 @@ def handed_on(tmp_path):
         ("mobile", [5_551_234 + 1013 * i for i in range(12)]),
         ("member_no", [73_001 + 17 * i for i in range(20)]),
         ("x", [f"handle{i}z" for i in range(30)]),
+        ("x", [name.lower() for name in NAMES[:8]]),
+        ("handled by", FIRST[1:]),
+        ("x", ["NGUYEN", "O'BRIEN", "GARCÍA", "WOJCIK", "ABARA"]),
+        ("x", ["patel, r.", "schmidt, u.", "abara, c."]),
     ],
 )
 def test_people_stay_out_however_often_they_repeat(handed_on, name, values, described):
@@ -75,6 +79,64 @@ def test_a_stray_cell_stays_out(handed_on, usual, stray, n_rows):
     values = np.resize(np.array(usual, object), N)
     values[:n_rows] = stray
     assert "quill" not in handed_on(table_with(heating=values))
+
+
+def test_people_in_a_list_or_in_an_order_stay_out(handed_on):
+    guests = [f"{NAMES[i % 7]}; {NAMES[7 - i % 5]}" for i in range(N)]
+    ranked = pd.Categorical(np.resize(NAMES[:6], N), ordered=True)
+    text = handed_on(table_with(guests=guests, ranked=ranked))
+    assert [name for name in NAMES if name.lower() in text] == []
+
+
+@pytest.mark.parametrize("described", [False, True])
+@pytest.mark.parametrize(
+    ("usual", "stray", "kind"),
+    [
+        (["under 30", "30-49", "50-64"], "8713+", None),
+        (["Disagree", "Neutral", "Agree"], "Strongly agree (flat 8713)", None),
+        (["Never", "Weekly", "Daily"], "8713 times a day", None),
+        (["1", "2", "3", "4"], "8713 at most", None),
+        ([1, 2, 3], 8713, "declared"),
+        ([10_000, 20_000], 8713.25, "declared"),
+        (list(pd.to_datetime(["2020-01-01", "2021-01-01"])), pd.Timestamp("1987-06-05"), "declared"),
+        (["bronze", "gold"], "tier 8713", "ordered"),
+        ([1, 2, 3], 8713, "ordered"),
+    ],
+)
+def test_a_rare_step_of_an_ordinal_stays_out(handed_on, usual, stray, kind, described):
+    values = [stray] * 3 + (usual * N)[: N - 3]
+    table = table_with(step=pd.Categorical(values, ordered=True) if kind == "ordered" else values)
+    types = {"step": "ordinal"} if kind == "declared" else None
+    text = handed_on(table, types=types, describe=["step"] * described, feature_weights="equal")
+    assert not re.search(r"(?<![\d.])8,?713\b|8\.713(25)?e|1987-06-05|549849600", text)
+
+
+def test_rare_steps_in_stock_words_or_in_the_users_list_keep_their_place():
+    answers = ["Strongly disagree", *(["Disagree", "Neutral", "Agree"] * N)[: N - 1]]
+    sizes = ["XXL", *(["S", "M"] * N)[: N - 1]]
+    table = table_with(answer=answers, size=sizes)
+    read = segment(table, n_clusters=2, types={"size": ["S", "M", "XXL"]}).prepare(table)
+    assert read["answer"].min() == "Strongly disagree" and read["size"].max() == "XXL"
+
+
+def test_rare_steps_count_as_missing_and_are_no_news():
+    bands = [f"{age}-{age + 4}" for age in range(60, 90, 5)] * 4
+    table = table_with(age=[*bands, *np.resize(["20-29", "30-39", "40-59"], N - len(bands))])
+    result = segment(table, n_clusters=2)
+    assert result.prepare(table)["age"].isna().sum() == len(bands)
+    assert "too few rows in 6 of its steps" in " ".join(result.notes)
+    assert result.check(table) == []
+    assert "unseen" in result.check(table.assign(age=table["age"].replace("20-29", "18-29")))[0]
+
+
+def test_an_ordinal_of_amounts_keeps_its_order_without_its_values(tmp_path):
+    amounts = pd.Series(np.random.default_rng(0).lognormal(5, 3, N))
+    segment(amounts.to_frame("fee"), n_clusters=4, types={"fee": "ordinal"}).save(tmp_path / "model.json")
+    result = load_segmentation(tmp_path / "model.json")
+    assert set(result.model.clustered[0].steps).isdisjoint(amounts)
+    in_order = result.predict(amounts.sort_values().to_frame("fee"))
+    assert (in_order.diff() != 0).sum() == 4  # each segment is one stretch, and the extremes join the ends
+    assert in_order.value_counts().between(N / 6, N / 3).all()
 
 
 def test_a_title_and_a_footnote_stay_out(handed_on, tmp_path):

@@ -48,6 +48,12 @@ def test_text_is_read_in_its_own_units(export, segmented):
     assert "-1 in 78%" in notes_on(segmented, "days_since_call")
 
 
+@pytest.mark.parametrize("pair", [(1, 2), (-0.7071, 1.4142)])
+def test_a_number_with_two_values_is_a_category(pair):
+    assert choice("x", pair * 20).fields[0].kind == "nominal"
+    assert choice("x", pair * 20, "interval").fields[0].kind == "interval"
+
+
 def test_the_table_is_left_as_it_was(export):
     table = export[0].head(60)
     before = table.copy()

@@ -1,6 +1,5 @@
 """The query gives `predict`'s labels, in four databases."""
 
-import sqlite3
 import unicodedata
 from decimal import Decimal
 from pathlib import Path
@@ -187,12 +186,28 @@ def test_an_empty_text_is_no_zero(database):
     assert_equals_predict(database, result, pd.DataFrame({"c": ["0", "", "N/A", "49.5"]}))
 
 
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-@pytest.mark.parametrize("cell", ["$50", "1,200"])
-def test_sqlite_stops_at_an_amount_that_is_text(database, cell):
-    database.store(pd.DataFrame({"c": [cell]}))
-    with pytest.raises(sqlite3.OperationalError, match="not a number"):
-        database.labels(by_level([0, 50], types={"c": "interval"}))
+@pytest.mark.parametrize(
+    ("levels", "cells"),
+    [
+        ([0, 50], ["$50", "1,200", "50 kg", "12%", "1.200,50", "(50)"]),
+        (pd.to_datetime(["2015-03-20", "2020-03-15"]), ["15/03/20", "March 15, 2020"]),
+        (pd.to_timedelta(["1s", "2h"]), ["about 2 o'clock"]),
+    ],
+    ids=["amounts", "dates", "durations"],
+)
+def test_text_that_needs_parsing_stops_the_query(database, levels, cells):
+    result = by_level(list(levels), types={"c": "interval"})
+    for cell in cells:
+        database.store(pd.DataFrame({"c": [cell]}))
+        with pytest.raises(Exception, match=r"not a number|Could not convert|invalid input|[Ff]unction"):
+            database.labels(result)
+
+
+def test_a_declared_ordinal_is_ranked_between_its_saved_steps(database):
+    amounts = np.random.default_rng(0).lognormal(5, 2, 300).round(2)
+    result = segment(pd.DataFrame({"c": amounts}), n_clusters=7, types={"c": "ordinal"})
+    assert result.columns.loc["c", "transform"] == "rank"
+    assert_equals_predict(database, result, pd.DataFrame({"c": [*amounts, *amounts * 1.1, -9, 1e12, None]}))
 
 
 @pytest.mark.parametrize("old", ["segment", "Segment"])

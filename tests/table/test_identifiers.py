@@ -36,6 +36,18 @@ def test_identifiers(name, values):
         ("customer", ["new", "returning", "lapsed"]),
         ("phone", ["yes", "none"]),
         ("product_name", ["Green Tea", "Black Tea", "Cold Brew"]),
+        ("x", ["dublin", "cork", "santa barbara", "st. louis", "austin", "fort william", "jackson"]),
+        ("x", ["April", "May", "June", "August"]),
+        ("x", ["brown", "white", "green", "rose"]),
+        ("brand", ["Tommy Hilfiger", "Ralph Lauren", "Hugo Boss"]),
+        (
+            "Product",
+            [
+                f"{kind} {drink}"
+                for kind in ("Iced", "Hot", "Spiced", "Green")
+                for drink in ("Tea", "Chai", "Mate")
+            ],
+        ),
         ("store_id", range(8)),
         ("season", ["2021-2022", "2022-2023", "2023-2024"]),
         ("day", ["2024-01-15", "2024-02-17", "2024-11-23"]),

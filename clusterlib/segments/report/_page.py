@@ -39,7 +39,6 @@ def render(
     is_fitted = result.is_fitted_on(rows)
     importance = now.importance
     leading = importance[importance >= FAINT_SHARE * importance.max()].head(MOST_COLUMNS)
-    is_merged = len(result.model.cost_model.base) > k
 
     def sentences(notes: Iterable[Note]) -> list[str]:
         return [note.without_examples().render(spell) for note in notes]
@@ -55,7 +54,6 @@ def render(
         is_weighted=rows.row_weights is not None,
         is_fitted=is_fitted,
         shares_at_fit=result.sizes / result.sizes.sum(),
-        is_merged=is_merged,
         is_close_call=is_close_call(result.candidates, len(result.labels)),
         doubts=[] if is_fitted else sentences(result.doubts(rows)),
         notes=sentences(note for note in result.remarks if not _validate.is_verdict_note(note)),
@@ -66,9 +64,9 @@ def render(
         panels=_tables.panels(now.described, None if is_fitted else result.described, rows),
         profile=_tables.profile_rows(result, rows, leading.index),
         neighbours=_tables.soft_neighbours(result),
-        changes=[] if is_merged else _tables.changes_with_k(result),
+        changes=[] if result.is_merged else _tables.changes_with_k(result),
         row_map=_charts.row_map(result, rows),
-        flows=_charts.flows(result.splits, None if is_merged else k),
+        flows=_charts.flows(result.splits, None if result.is_merged else k),
     )
 
 

@@ -49,54 +49,54 @@ def profile_rows(result: Result, rows: Labelled, names: Iterable[Hashable]) -> l
         if profile.field.is_category:
             # "No internet service" would stand under the name of each service.
             shown = [(row.figure, row.cells) for row in lines]
-            new = [row for row in _shares(profile) if (row.figure, row.cells) not in shown]
+            new = [row for row in _levels(profile) if (row.figure, row.cells) not in shown]
             lines += new[: max(SHOWN_LEVELS, result.n_clusters // 2)]
         elif profile.is_known.any():
             lines.append(_medians(profile))
     return lines
 
 
-def _shares(profile: ColumnProfile) -> list[Row]:
+def _levels(profile: ColumnProfile) -> list[Row]:
     """A row for each level, the most telling first."""
     levels = [(level, profile.numbers == code) for code, level in profile.levels.items()]
     if len(levels) == 2 and profile.is_known.all():
         del levels[0]  # it is the rest
-    lines = []
-    for level, holds in [*levels, ("missing", ~profile.is_known)]:
-        if holds.any():
-            *shares, overall = profile.share_of(holds)
-            shades = _shades(profile.segments.difference(holds.astype(float)))
-            cells = [
-                Cell(_absent(n_rows)) if np.isnan(share) else Cell(show_share(share), difference=shade)
-                for share, shade, n_rows in zip(shares, shades, profile.n_rows[:-1], strict=True)
-            ]
-            lines.append(Row(str(profile.field.name), f"share that is {level}", cells, show_share(overall)))
+    levels.append(("missing", ~profile.is_known))
+    lines = [_shares(profile, level, holds) for level, holds in levels if holds.any()]
     return sorted(lines, key=lambda row: -max(abs(cell.difference) for cell in row.cells))
 
 
+def _shares(profile: ColumnProfile, level: str, holds: np.ndarray) -> Row:
+    *shares, overall = profile.share_of(holds)
+    shades = _shades(profile.segments.difference(holds.astype(float)))
+    cells = [
+        Cell(_absent(n_rows)) if np.isnan(share) else Cell(show_share(share), difference=shade)
+        for share, shade, n_rows in zip(shares, shades, profile.n_rows[:-1], strict=True)
+    ]
+    return Row(str(profile.field.name), f"share that is {level}", cells, show_share(overall))
+
+
 def _medians(profile: ColumnProfile) -> Row:
-    """The colour follows the figure that is shown. A median's is on the scale that the model compares by."""
+    """The colours follow the medians, on the scale that the model compares by."""
     field = profile.field
-    figures = profile.medians
-    use_means = not field.has_levels and len(set(figures[~np.isnan(figures)])) == 1
-    if use_means:  # as in a column that is mostly zeros
-        figures = profile.means
-        differences = profile.segments.difference(profile.numbers)
-    else:
-        scores = field.transformed(figures) / field.deviation
-        differences = scores[:-1] - scores[-1]
-    *shown, overall = profile.show(figures)
+    medians = profile.medians
+    *shown, overall = profile.show(medians)
+    if (medians == medians[-1]).all():  # as in a column that is mostly zeros
+        sides = {"above": profile.numbers > medians[-1], "below": profile.numbers < medians[-1]}
+        side = max(sides, key=lambda side: np.nanstd(profile.plain_means(sides[side])))
+        return _shares(profile, f"{side} {overall}", sides[side])
+    scores = field.transformed(medians) / field.deviation
     cells = []
-    for segment, shade in enumerate(_shades(differences)):
+    for segment, shade in enumerate(_shades(scores[:-1] - scores[-1])):
         n_known, n_rows = profile.n_known[segment], profile.n_rows[segment]
         count = f"{n_known:,} of {n_rows:,} rows" if n_known < n_rows else ""
-        if np.isnan(figures[segment]):
+        if np.isnan(medians[segment]):
             cells.append(Cell(_absent(n_known), count))
         elif n_known < n_rows / 2:  # it does not speak for the segment
             cells.append(Cell(shown[segment], count))
         else:
             cells.append(Cell(shown[segment], difference=shade))
-    return Row(str(field.name), "mean" if use_means else "median", cells, overall)
+    return Row(str(field.name), "median", cells, overall)
 
 
 def _absent(n_known: int) -> str:

@@ -79,6 +79,18 @@ def _sqlite_text() -> str:
 _SQLITE_REFUSAL = "WHEN {x} GLOB '*[0-9]*' THEN JSON_EXTRACT('0', 'not a number or an ISO date: ' || {x}) END"
 _SQLITE_NUMBER = "CASE WHEN CAST({x} AS REAL) = {x} THEN CAST({x} AS REAL) " + _SQLITE_REFUSAL
 
+
+def _mariadb(form: str, value: str) -> str:
+    """MariaDB only warns as it makes 1 of '1,200'. An overflow is an error that shows the column."""
+    refusal = "EXP(1e3 + LENGTH(CONCAT('not a number or an ISO date: ', {x})))"
+    return (
+        f"CASE WHEN {{x}} REGEXP '^ *({form}) *$' THEN {value} WHEN {{x}} REGEXP '[0-9]' THEN {refusal} END"
+    )
+
+
+_NUMERAL = "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?"
+_TIME = "[0-9]+:[0-5][0-9]:[0-5][0-9]([.][0-9]+)?"
+
 TESTED = {
     "duckdb": Dialect(
         "duckdb",
@@ -117,13 +129,18 @@ TESTED = {
     "mysql": Dialect(
         "mysql",
         layout="json_table",
-        number="CASE WHEN {x} REGEXP '[0-9]' THEN CAST({x} AS DOUBLE) END",  # CAST would make 0 of ''
+        number=_mariadb(_NUMERAL, "CAST({x} AS DOUBLE)"),
         level_number=f"CASE WHEN {{x}} REGEXP '{PRINTED_NUMBER}' "
         "THEN CAST(CAST({x} AS CHAR) AS DOUBLE) END",
-        date="TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {x}) / 1e6",
+        date=_mariadb(
+            f"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}([ T]{_TIME})?",
+            "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', {x}) / 1e6",
+        ),
         # A TIME ends at 838 hours, so a number of seconds will do as well.
-        duration="CAST(CASE WHEN {x} LIKE '%:%' THEN TIME_TO_SEC({x}) WHEN {x} REGEXP '[0-9]' THEN {x} END "
-        "AS DOUBLE)",
+        duration=_mariadb(
+            f"-?{_TIME}|{_NUMERAL}",
+            "CAST(CASE WHEN {x} LIKE '%:%' THEN TIME_TO_SEC({x}) ELSE {x} END AS DOUBLE)",
+        ),
         text="REGEXP_REPLACE(REGEXP_REPLACE(CONVERT({x} USING utf8mb4) COLLATE utf8mb4_bin, "
         "'[[:space:]]+', ' '), "
         f"_utf8mb4 X'{_ENDS.encode().hex()}', '')",

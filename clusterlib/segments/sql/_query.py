@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -125,9 +126,20 @@ def _standard_score(steps: Steps, layer: int, j: int, value: str, field: Field) 
     elif field.transform == "asinh":  # which not every database has
         size = f"(ABS({value}) / {floor})"
         value = steps.add(layer, f"log_{j}", f"SIGN({value}) * LN({size} + SQRT({size} * {size} + 1e0))")
+    elif field.transform == "rank":
+        value = steps.add(layer, f"rank_{j}", _rank(value, field.steps))
     low, high = map(_real, field.limits)
     clipped = f"CASE WHEN {value} < {low} THEN {low} WHEN {value} > {high} THEN {high} ELSE {value} END"
     return steps.add(layer + 1, f"score_{j}", f"({clipped} - {_real(field.mean)}) / {_real(field.deviation)}")
+
+
+def _rank(value: str, steps: tuple[float, ...]) -> str:
+    """As `np.interp` works it out. The limits that follow hold it within the first and the last step."""
+    whens = [
+        f"WHEN {value} < {_real(high)} THEN {_real(1 / (high - low))} * ({value} - {_real(low)}) + {rank}"
+        for rank, (low, high) in enumerate(pairwise(steps))
+    ]
+    return f"CASE {' '.join(whens)} WHEN {value} IS NOT NULL THEN {len(whens)} END"
 
 
 def _as_numbers(texts: list[str], kind: str, decimal: str | None = None) -> np.ndarray:
