@@ -31,6 +31,10 @@ UNITS = {
     "peak heart rate": "peak heart rate (beats a minute)",
 }
 MARKERS = "o^sDvP"
+DOT: dict[str, Any] = {"alpha": 0.8, "linewidths": 0}
+FADED_DOT: dict[str, Any] = {"alpha": 0.5, "linewidths": 0}
+OUTLINED_DOT: dict[str, Any] = {"edgecolors": "black", "linewidths": 0.7, "zorder": 2}
+OUTLINED_GROWTH = 1.5  # in area
 LONE_PANEL = (6.4, 3.8)  # inches
 PANEL = (4.6, 3.5)
 PAGE_WIDTH = 10.5
@@ -93,13 +97,17 @@ def scatter(
     centres: ArrayLike | None = None,
     *,
     shapes: pd.Series | None = None,
+    highlight: ArrayLike | None = None,
+    names: Sequence[str] = (),
     size: ArrayLike = 16,
     equal: bool = True,
 ) -> None:
     """Two columns as dots: a colour for each cluster number, grey for none (-1), and a cross for each centre.
 
     `shapes` is a category to show as the form of the dot, and `size` is the area of all dots or of each.
-    With `equal`, a unit is as long on both axes, so that what looks near is near.
+    The rows where `highlight` is true are outlined, and the others fade. `names` makes a legend of the
+    colours, from cluster 0 on. With `equal`, a unit is as long on both axes, so that what looks near
+    is near.
 
     >>> scatter(panels("two clusters"), pd.DataFrame({"age": [20, 60], "books": [5, 9]}), [0, 1])
     """
@@ -110,14 +118,22 @@ def scatter(
     colours = np.array([cluster_colour(number) for number in numbers])
     areas = np.broadcast_to(size, len(x))
     levels = np.zeros(len(x)) if shapes is None else np.asarray(shapes)
+    outlined = np.zeros(len(x), bool) if highlight is None else np.asarray(highlight, dtype=bool)
+    plain = FADED_DOT if outlined.any() else DOT
     for position, level in enumerate(np.unique(levels)):
-        rows = levels == level
         marker = MARKERS[position % len(MARKERS)]
-        ax.scatter(x[rows], y[rows], c=colours[rows], s=areas[rows], marker=marker, alpha=0.8, linewidths=0)
+        for chosen, style, growth in [(~outlined, plain, 1), (outlined, OUTLINED_DOT, OUTLINED_GROWTH)]:
+            rows = chosen & (levels == level)
+            if rows.any():
+                ax.scatter(x[rows], y[rows], c=colours[rows], s=growth * areas[rows], marker=marker, **style)
         if shapes is not None:
             ax.scatter([], [], c=INK, s=30, marker=marker, label=literal(level))
+    for number, name in enumerate(names):
+        ax.scatter([], [], c=cluster_colour(number), s=30, label=literal(name))
     if shapes is not None:
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), title=literal(shapes.name), handletextpad=0)
+    elif len(names):
+        ax.legend(loc="lower right", handletextpad=0, borderaxespad=0, labelspacing=0.2)
     if centres is not None:
         crosses = np.asarray(centres, dtype=float)
         fills = [GREY if labels is None else cluster_colour(j) for j in range(len(crosses))]

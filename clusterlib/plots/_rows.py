@@ -1,5 +1,6 @@
 """Charts with a mark for each row: the map and the silhouettes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def row_map(
     feature_weights: Any = None,
     sample_size: int | None = 1500,
     random_state: Any = 0,
+    colours: Sequence[str] | None = None,
     title: str = "Similar rows lie close together",
     ax: Axes | None = None,
 ) -> Figure:
@@ -54,6 +56,8 @@ def row_map(
         An attribute type and a weight for some of the columns.
     sample_size : int or None
         Most rows to show, drawn by `random_state`.
+    colours : list of str, optional
+        A colour for each distinct label, in sorted order, in place of the clusters' usual ones.
 
     Examples
     --------
@@ -62,6 +66,10 @@ def row_map(
     """
     frame = as_frame(X)
     codes, clusters = code_labels(np.zeros(len(frame), int) if labels is None else labels, beside=frame)
+    if colours is None:
+        colours = cluster_colours(clusters)
+    elif len(colours) < len(clusters):
+        raise ValueError(f"colours needs one for each of the {len(clusters)} labels, but has {len(colours)}")
     chosen = sample_rows(np.arange(len(frame)), sample_size, random_state)
     check_pair_count(len(chosen), len(chosen), "row_map", "lower sample_size", MAX_MAP_ROWS)
     measure = learn_gower(frame, types, feature_weights)
@@ -71,7 +79,6 @@ def row_map(
     size = np.clip(INK_AREA / len(chosen), *DOT_AREAS)
     alpha = 0.85 if len(chosen) < CROWDED_ROWS else 0.6
     names = cluster_names(clusters)
-    colours = cluster_colours(clusters)
     for code in np.unique(codes[chosen]):
         x, y = points[codes[chosen] == code].T
         marker = _marker(code, clusters)

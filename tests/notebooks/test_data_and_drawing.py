@@ -76,6 +76,20 @@ def test_a_unit_is_as_long_on_both_axes_unless_told_otherwise():
     assert (equal.get_aspect(), free.get_aspect()) == (1, "auto")
 
 
+def test_highlighted_rows_keep_their_shape_and_names_explain_the_colours():
+    points = pd.DataFrame({"age": [20, 30, 40], "books": [1, 2, 3]})
+    shaped, named = course.panels("a", "b")
+    course.scatter(shaped, points, [0, 0, 1], shapes=pd.Series(["a", "b", "b"]), highlight=[0, 0, 1])
+    first, second, third = (dots for dots in shaped.collections if len(dots.get_offsets()))
+    assert [dots.get_linewidths()[0] > 0 for dots in (first, second, third)] == [False, False, True]
+    assert np.array_equal(second.get_paths()[0].vertices, third.get_paths()[0].vertices)
+
+    course.scatter(named, points, [1, 1, 0], names=["young", "old"])
+    handles, texts = named.get_legend_handles_labels()
+    assert texts == ["young", "old"] and named.get_legend()
+    assert [to_hex(dot.get_facecolor()[0]) for dot in handles] == list(map(to_hex, CLUSTER_COLOURS[:2]))
+
+
 def test_on_a_border_the_two_nearest_centres_are_equally_far():
     centres = np.array([[0.1, 0.2], [0.9, 0.3], [0.4, 0.9]])
     ax = course.panels("title")

@@ -42,6 +42,14 @@ def test_draws_into_the_given_axes_and_keeps_text_literal(name):
     assert dict(plt.rcParams) == settings
 
 
+def test_a_map_takes_a_colour_for_each_label():
+    ax = plots.row_map(M, ["y", "y", "x", "x"], colours=["red", "blue"]).axes[0]
+    drawn = {dots.get_label(): dots.get_facecolor()[0, :3].tolist() for dots in ax.collections}
+    assert drawn == {"x": [1, 0, 0], "y": [0, 0, 1]}
+    with pytest.raises(ValueError, match="each of the 2 labels"):
+        plots.row_map(M, ODD, colours=["red"])
+
+
 def points_of(figure):
     return np.vstack([marks.get_offsets() for marks in figure.axes[0].collections])
 
