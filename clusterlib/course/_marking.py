@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from types import FrameType
@@ -17,6 +17,7 @@ import numpy as np
 
 DECIMALS = range(7)  # to which an answer may be rounded
 VERY_CLOSE = 0.0051
+ONE_DECIMAL = 0.05  # the most that rounding to one decimal can change a number
 BY_CODE = 1e-6
 FEWEST_WORDS = 10
 MOST_LINES = 5000  # that a function may run on one of the small cases
@@ -72,6 +73,8 @@ class Calculation:
 
     def mark(self, answer: Any) -> Feedback:
         numbers = as_numbers(answer)
+        if numbers is None and isinstance(answer, str):
+            return Feedback("wrong", f"That is text. The answer should be {self.form}, with no quotes.")
         if numbers is None or numbers.squeeze().shape != np.shape(self.right):
             return Feedback("wrong", f"The answer should be {self.form}, but it is {show(answer)}.")
         numbers = numbers.squeeze()  # [0.1] is 0.1
@@ -85,8 +88,8 @@ class Calculation:
             return Feedback("wrong", "That looks like a percentage. Give a proportion, from 0 to 1.")
         is_whole = np.all(np.mod(self.right, 1) == 0)
         advice = "Open the hint."
-        if not is_whole:
-            advice += " Round only at the last step, and keep at least two decimals."
+        if not is_whole and agree(numbers, self.right, ONE_DECIMAL):
+            advice += " If you have rounded, do so only at the last step, and keep at least two decimals."
         if numbers.ndim == 1:
             advice = f"You have {is_right.sum()} of the {len(numbers)} numbers right. {advice}"
         return Feedback("wrong", advice)
@@ -185,12 +188,14 @@ class Method:
     """A function to write. `mistakes` maps a remark to a function that makes that mistake.
 
     The cases go from plain to awkward, so that the first to fail shows one mistake at a time.
+    `edge_cases` says, by a case's position, what is awkward about it, for when no known mistake fits.
     """
 
     library: Callable[..., Any]
     cases: Sequence[tuple[Any, ...]]
     mistakes: Mapping[str, Callable[..., Any]]
     afterwards: str = ""
+    edge_cases: Mapping[int, str] = field(default_factory=dict)
 
     def mark(self, answer: Any) -> Feedback:
         if not callable(answer):
@@ -199,12 +204,14 @@ class Method:
         if is_blank(results[0]):
             return Feedback("unanswered", "Make the function return its result, and run the cell again.")
         for position, (case, result) in enumerate(zip(self.cases, results, strict=True)):
+            edge_case = self.edge_cases.get(position)
             if isinstance(result, Exception):
-                return Feedback("wrong", f"{failure(result)}\n{self._given(case)}")
+                lines = [failure(result), self._given(case)]
+                return Feedback("wrong", "\n".join([edge_case, *lines] if edge_case else lines))
             expected = self.library(*case)
             if not agree(result, expected, BY_CODE):
                 lines = [
-                    self._known_mistake(results, position) or _general_advice(result, expected),
+                    self._known_mistake(results, position) or edge_case or _general_advice(result, expected),
                     self._given(case),
                     f"yours: {show(result)}",
                     f"the library: {show(expected)}",

@@ -185,13 +185,14 @@ def test_an_interpretation_is_shown_the_model_answer_after_an_attempt_and_is_nev
 
 MADE_UP = [
     ("bad_start", [[4, 2], [4, 0]], "Right"),
-    ("bad_start", [[0, 0], [4, 2]], "best ending"),
+    ("bad_start", [[0, 0], [4, 2]], "cost of 4"),
     ("bad_start", [[0, 0], [0, 0]], "different"),
     ("bad_start", [[2, 0], [2, 2]], "among the corners"),
     ("bad_start", [0, 2], "two corners"),
     ("nobody_is_the_mode", pd.DataFrame(np.eye(3, dtype=int)), "Right"),
     ("nobody_is_the_mode", [["a", "x"], ["a", "x"], ["b", "y"]], "one of your rows"),
     ("nobody_is_the_mode", [["a", "y"], ["b", "x"]], "a tie"),
+    ("nobody_is_the_mode", [["a", "x"], ["b", "y"]], "a tie"),
     ("nobody_is_the_mode", [["a", "y"], ["b"]], "equal length"),
 ]
 
@@ -224,9 +225,33 @@ def test_mistakes_as_a_student_would_write_them_are_named():
     assert "percentage" in course.check("gower_by_hand", 60).message
 
 
-def test_only_an_answer_with_decimals_is_told_to_keep_them():
-    assert "decimals" in course.check("ari_by_hand", 0.9).message
+def test_only_an_answer_that_rounding_could_explain_is_told_to_keep_decimals():
+    assert "decimals" in course.check("ari_by_hand", 0.2).message
+    assert "decimals" not in course.check("ari_by_hand", 0.9).message
     assert "decimals" not in course.check("count_parameters", 99).message
+
+
+def test_a_number_in_quotes_is_told_to_drop_them():
+    assert "no quotes" in course.check("chance_of_bad_start", "4/40").message
+
+
+def test_a_function_that_trips_on_an_awkward_input_is_told_what_is_awkward():
+    def every_centre(X, labels, centres, p):
+        clusters = [X[labels == j] for j in range(len(centres))]
+        modes = [[statistics.mode(sorted(column)) for column in rows[:, p:].T] for rows in clusters]
+        return np.hstack([[rows[:, :p].mean(axis=0) for rows in clusters], modes])
+
+    def numbered_from_zero(truth, labels):
+        counts = pd.crosstab(labels, truth).reindex(range(len(set(labels))), fill_value=0)
+        return counts.max(axis=1).sum() / len(truth)
+
+    def plain_jaccard(x, y):
+        return int((x ^ y).sum()) / int((x | y).sum())
+
+    raised = course.check("lab_move", every_centre).message
+    assert raised.startswith("No row has the label 1") and "StatisticsError" in raised
+    assert course.check("purity", numbered_from_zero).message.startswith("The clusters are numbered 3 and 7")
+    assert course.check("jaccard", plain_jaccard).message.startswith("Both rows hold only zeros")
 
 
 def test_a_function_that_fails_is_told_where():

@@ -72,6 +72,13 @@ def test_starts_that_are_not_drawn_rows_are_named(answer, words):
     assert words in course.check("lab_plusplus", answer).message
 
 
+def test_right_draws_from_another_generator_are_refused_since_no_seed_would_repeat_them():
+    plusplus = drawing_by(lambda drawn: lab_starts.COSTS[drawn].min(axis=0))
+    own = np.random.default_rng(0)
+    feedback = course.check("lab_plusplus", lambda X, k, p, gamma, rng: plusplus(X, k, p, gamma, own))
+    assert not feedback and "Use rng" in feedback.message
+
+
 def test_an_endless_loop_is_stopped_and_named():
     def lloyd(X, centres, p, gamma):
         while True:

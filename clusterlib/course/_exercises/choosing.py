@@ -67,7 +67,7 @@ EXERCISES: dict[str, Exercise] = {
         right=(2 - 1.2) / (4.5 - 1.2),
         form="one number",
         mistakes={
-            "That is the share of pairs on which the two agree, with nothing taken off for chance.": 10 / 15,
+            "That is the plain Rand index, with nothing taken off for chance.": 10 / 15,
             "Subtract the expected count from the top and the bottom.": 2 / 4.5,
             "Take the count expected by chance off the bottom too.": (2 - 1.2) / 4.5,
         },

@@ -18,9 +18,9 @@ def _range_scale(X: np.ndarray) -> np.ndarray:
     return encode(X, scale="range").to_numpy()
 
 
-def _spread(scale: str | None) -> np.ndarray:
+def _spread(scale: str | None, ddof: int = 0) -> np.ndarray:
     table, _ = penguins()
-    return encode(table[["year", "bill length"]], scale=scale).to_numpy().std(axis=0)
+    return encode(table[["year", "bill length"]], scale=scale).to_numpy().std(axis=0, ddof=ddof)
 
 
 def _stretched(X: np.ndarray, axis: int | None) -> np.ndarray:
@@ -57,6 +57,7 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "Two rows of zeros make 0 / 0. Return 0 for them.": lambda x, y: np.sum(x != y) / np.sum(x | y),
         },
+        edge_cases={3: "Both rows hold only zeros here, so their distance is 0."},
     ),
     "range_scale": Method(
         library=_range_scale,
@@ -75,6 +76,7 @@ EXERCISES: dict[str, Exercise] = {
             "Those are z-scores. Use the minimum and the range.": lambda X: encode(X, scale="zscore"),
             "A constant column has the range 0. Give it zeros.": lambda X: _stretched(X, axis=0),
         },
+        edge_cases={2: "The second column is constant here, and should become zeros."},
     ),
     "unit_arrows": Calculation(
         right=TASTES / np.linalg.norm(TASTES, axis=1, keepdims=True),
@@ -95,6 +97,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "Those are in years and millimetres. Scale the columns first.": _spread(None),
             "Those are the standard deviations of z-scores. Scale by the range.": (1, 1),
+            "Very close: pandas has divided by n - 1. Pass ddof=0.": _spread("range", ddof=1),
             "Those are variances. Take their square roots.": _spread("range") ** 2,
             "They are the wrong way round: the year comes first.": _spread("range")[::-1],
         },
@@ -130,7 +133,7 @@ EXERCISES: dict[str, Exercise] = {
                 reason="Nearly all results are shared zeros, which say little, and Jaccard leaves them out.",
                 misconceptions={
                     "a": "Nearly all tests are negative for both patients, so everybody would look alike.",
-                    "c": "They ranked the pairs of `shelves` in opposite orders.",
+                    "c": "They ranked the two pairs of book owners in opposite orders.",
                 },
             ),
             Question(

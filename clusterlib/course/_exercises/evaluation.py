@@ -92,6 +92,7 @@ EXERCISES: dict[str, Exercise] = {
                 metrics.matched_accuracy
             ),
         },
+        edge_cases={3: "The clusters are numbered 3 and 7 here. Loop over np.unique(labels)."},
     ),
     "silhouette_by_hand": Calculation(
         right=(18 - 4) / 18,

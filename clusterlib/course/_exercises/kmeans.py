@@ -52,7 +52,7 @@ def _fault_of_start(answer: Any) -> str | None:
     if (start[0] == start[1]).all():
         return "Choose two different corners."
     if textbook.kmeans(CORNERS, start).cost <= BEST_COST:
-        return "From there k-means splits left from right, the best ending. Draw your first border."
+        return "From there k-means ends at the cost of 4. Sketch the border between your two centres."
     return None
 
 
@@ -91,6 +91,9 @@ EXERCISES: dict[str, Exercise] = {
             "The centres are sums. Divide by the number of rows.": partial(_step, middle=np.sum),
             "The centres are medians. k-means takes the mean.": partial(_step, middle=np.median),
             "One mean was taken over all the columns. Use mean(axis=0).": partial(_step, axis=None),
+            "Each centre is a single number, and needs one for each column. Use mean(axis=0).": (
+                lambda X, centres: _step(X, centres, axis=None)[:, 0]
+            ),
             "The differences are added without being squared.": partial(_step, metric="manhattan"),
         },
     ),
@@ -116,6 +119,7 @@ EXERCISES: dict[str, Exercise] = {
             "Those are plain distances. The SSE adds up their squares.": np.linalg.norm(
                 _RESIDUALS, axis=1
             ).sum(),
+            "That is the mean of the two columns' sums. Add them.": (_RESIDUALS**2).sum() / 2,
             "That is the mean for a bird. The SSE is the sum.": (_RESIDUALS**2).sum() / len(_POINTS),
         },
         afterwards="That is higher than the SSE of the clusters that k-means found. So its search did not "

@@ -21,7 +21,7 @@ def _faulty_gower(X: np.ndarray, p: int, fault: str) -> np.ndarray:
     steps = np.abs(codes[:, None] - codes)
     of_categories = {"codes": steps, "matches": steps == 0}.get(fault, steps != 0)
     total = of_numbers.sum(axis=2) + of_categories.sum(axis=2)
-    return total if fault == "sum" else total / X.shape[1]
+    return total / {"sum": 1, "rows": len(X)}.get(fault, X.shape[1])
 
 
 def _medoid(D: np.ndarray, members: np.ndarray) -> int:
@@ -48,6 +48,7 @@ def _among(*places: int) -> np.ndarray:
 
 _GOWER_REMARKS = {
     "sum": "That is the sum over the attributes. Divide it by their number.",
+    "rows": "The sum is divided by the number of rows. Divide it by the number of columns.",
     "unscaled": "Divide each number's difference by the range of its column.",
     "maximum": "The range is the maximum less the minimum.",
     "one range": "One range is used for all the numbers. Each column needs its own.",

@@ -30,6 +30,9 @@ def _faulty_costs(X: np.ndarray, centres: np.ndarray, p: int, gamma: float, faul
         "codes": squares + gamma * (categories**2).sum(axis=2),
         "any": squares + gamma * (mismatches > 0),
         "numbers only": squares,
+        "all numbers": (differences**2).sum(axis=2),
+        "squares of all rows": squares.sum(axis=0) + gamma * mismatches,
+        "mismatches of all rows": squares + gamma * mismatches.sum(axis=0),
     }
     return faulty.get(fault, costs)
 
@@ -85,9 +88,17 @@ def _best_start(X: np.ndarray, starts: list[np.ndarray], p: int, gamma: float) -
     return min(starts, key=lambda start: _costs(X, start, p, gamma).min(axis=1).sum())
 
 
-def _lowest_of_all_costs(X: np.ndarray, starts: list[np.ndarray], p: int, gamma: float) -> np.ndarray:
+def _start_of_best_run(X: np.ndarray, starts: list[np.ndarray], p: int, gamma: float) -> np.ndarray:
+    return min(starts, key=lambda start: textbook.kprototypes(X, start, n_numeric=p, gamma=gamma).cost)
+
+
+def _lowest_cost(X: np.ndarray, starts: list[np.ndarray], p: int, gamma: float) -> float:
+    return _costs(X, _best_run(X, starts, p, gamma), p, gamma).min(axis=1).sum()
+
+
+def _lowest_by(X: np.ndarray, starts: list[np.ndarray], p: int, gamma: float, total: Callable) -> np.ndarray:
     ends = [_lloyd(X, start, p, gamma) for start in starts]
-    return min(ends, key=lambda centres: _costs(X, centres, p, gamma).sum())
+    return min(ends, key=lambda centres: total(_costs(X, centres, p, gamma)))
 
 
 _SMALL = np.array([[0.0, 0], [0.2, 2], [0.7, 2], [1.0, 1]])
@@ -96,6 +107,8 @@ _WIDE = np.array(
 )
 _LINE = np.column_stack([[0, 0.07, 0.18, 0.31, 0.42, 0.56, 0.93, 1], [0, 0, 1, 0, 0, 0, 1, 1]])
 _CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 0.5, 0], [1, 0.5, 0]])
+# The worse run gives the last row a centre of its own, and both its centres lie next to a row.
+_OUTLIER = np.column_stack([[0, 0.05, 0.1, 0.25, 0.5, 0.55, 1], np.zeros(7)])
 _AGAINST_CENTRES = [
     (_SMALL, _SMALL[[0, 2]], 1, 0.5),
     (_WIDE, _WIDE[[0, 3, 5]], 2, 0.2),
@@ -111,6 +124,9 @@ _COST_REMARKS = {
     "matches": "The matches are counted. Count the categories that differ.",
     "codes": "The categories' codes are subtracted. They are only names, so compare them with !=.",
     "any": "Several mismatches are counted as one. Add them up.",
+    "all numbers": "Every column is treated as a number. Only the first p are, and p varies with the table.",
+    "squares of all rows": "The squares of all the rows are added together. Use sum(axis=1).",
+    "mismatches of all rows": "The mismatches of all the rows are added together. Use sum(axis=1).",
     "numbers only": "That is the numbers' part. Add gamma for each mismatch.",
 }
 
@@ -156,6 +172,7 @@ EXERCISES: dict[str, Exercise] = {
             "A cluster with no rows has no mean. Keep its old centre.": partial(_move_by, empty=np.nan),
             "A cluster with no rows has become zeros. Keep its old centre.": partial(_move_by, empty=0.0),
         },
+        edge_cases={3: "No row has the label 1 here. That centre should stay where it is."},
     ),
     "lab_lloyd": Method(
         library=_lloyd,
@@ -182,6 +199,7 @@ EXERCISES: dict[str, Exercise] = {
             (_LINE, list(_LINE[[[0, 2, 3], [0, 1, 2], [3, 6, 7], [0, 6, 7]]]), 1, 0.1),
             (_LINE, list(_LINE[[[0, 6, 7], [3, 6, 7], [0, 1, 2]]]), 1, 0.1),
             (_CORNERS, [_CORNERS[[0, 2]], _CORNERS[[0, 1]], _CORNERS[[3, 1]]], 2, 0.5),
+            (_OUTLIER, list(_OUTLIER[[[3, 6], [0, 3]]]), 1, 0.1),
         ],
         mistakes={
             "That is the run with the highest cost.": partial(_chosen_run, choose=np.argmax),
@@ -189,8 +207,13 @@ EXERCISES: dict[str, Exercise] = {
             "That is always the last run. Update the lowest cost when you keep a run.": partial(
                 _chosen_run, choose=lambda costs: -1
             ),
-            "That is one of the starts. Return the centres at which its run ends.": _best_start,
-            "All of a row's costs are added up. Only its lowest counts.": _lowest_of_all_costs,
+            "That is the cheapest start. Run lloyd from each, and compare where they end.": _best_start,
+            "That is the best run's start. Return the centres at which it ends.": _start_of_best_run,
+            "That is the lowest total cost. Return the centres that have it.": _lowest_cost,
+            "All of a row's costs are added up. Only its lowest counts.": partial(_lowest_by, total=np.sum),
+            "That adds each centre's lowest cost. Take each row's: min(axis=1).": partial(
+                _lowest_by, total=lambda costs: costs.min(axis=0).sum()
+            ),
         },
     ),
 }

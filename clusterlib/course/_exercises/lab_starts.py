@@ -15,6 +15,7 @@ from .._marking import Feedback, as_numbers, attempt, failure, is_blank, show
 X = np.array([[0.0, 0], [0.3, 0], [0.5, 1], [1.0, 1]])
 K, P, GAMMA = 3, 1, 0.2
 N_DRAWS = 1000
+N_REPEATS = 30  # seeds that are tried twice
 FALSE_ALARMS = 1e-6  # how often a right function may fail by bad luck
 COSTS = (X[:, None, 0] - X[:, 0]) ** 2 + GAMMA * (X[:, None, 1] != X[:, 1])
 STARTS = list(product(range(len(X)), repeat=K))
@@ -73,11 +74,20 @@ class PlusPlus:
 
         if len({start[0] for start in seen}) == 1:
             return Feedback("wrong", "The first centre is always the same row. Draw it with the given rng.")
+        if not _is_repeatable(answer):
+            return Feedback("wrong", "The same rng gives different starts. Use rng, and not np.random.")
         if _fits(seen, _lowest):
             return Feedback("right", f"In {N_DRAWS:,} draws, each start came as often as it should.")
         remarks = (remark for remark, rule in MISTAKES.items() if _fits(seen, rule))
         advice = "The starts do not come with the right probabilities. Work out one draw by hand."
         return Feedback("wrong", f"{next(remarks, advice)}\n{given}")
+
+
+def _is_repeatable(function: Callable[..., Any]) -> bool:
+    def start(seed: int) -> tuple[int, ...] | None:
+        return _positions(attempt(function, (X, K, P, GAMMA, np.random.default_rng(seed))))
+
+    return all(start(seed) == start(seed) for seed in range(N_REPEATS))
 
 
 def _positions(centres: Any) -> tuple[int, ...] | None:

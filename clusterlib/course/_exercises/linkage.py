@@ -84,7 +84,8 @@ EXERCISES: dict[str, Exercise] = {
             "That is the lowest total. Return the position of its row.": lambda distances: distances.sum(
                 axis=1
             ).min(),
-            "An outlier has pulled your choice. Add up the plain distances: no squares, and no maximum.": (
+            "That is the position of the smallest single distance. Add up each row first.": np.argmin,
+            "An outlier has pulled your choice. Add up the distances, with no squares and no maximum.": (
                 lambda distances: (distances**2).sum(axis=1).argmin()
             ),
         },
@@ -110,10 +111,13 @@ EXERCISES: dict[str, Exercise] = {
             "Those are a True or False for each row. Return positions: np.flatnonzero finds them.": (
                 lambda distances, eps, min_samples: (distances <= eps).sum(axis=1) >= min_samples
             ),
-            "A row at exactly eps is within reach.": (
+            "np.where returns a tuple of arrays. Take its first, or use np.flatnonzero.": (
+                lambda distances, eps, min_samples: [_core_rows(distances, eps, min_samples)]
+            ),
+            "A row at exactly eps is within reach, so compare with <=.": (
                 lambda distances, eps, min_samples: _core_rows(distances, eps - _HAIR, min_samples)
             ),
-            "One row too many is asked for. A row counts itself, and exactly min_samples is enough.": (
+            "Your test needs one row too many. A row counts itself, and min_samples rows are enough.": (
                 lambda distances, eps, min_samples: _core_rows(distances, eps, min_samples + 1)
             ),
         },
@@ -125,7 +129,8 @@ EXERCISES: dict[str, Exercise] = {
             "Measure on the whole table, so that legs keeps its range of 8.": (0.3125, 0.6875, 0.482692),
             "Single linkage takes the nearest pair, and complete the farthest.": (41 / 64, 17 / 64, 0.435817),
         },
-        afterwards="Single linkage still joins them lower than that, through a chain of other animals.",
+        afterwards="In the single-linkage tree they join below even the first of these, through a chain "
+        "of other animals.",
     ),
     "scattered_reptiles": Interpretation(
         "No column marks a reptile, as milk marks a mammal. These five differ among themselves in legs, "

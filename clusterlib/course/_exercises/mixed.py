@@ -21,10 +21,10 @@ def _gower_pair(x: list, y: list, types: list[str], ranges: list) -> float:
     return gower.pairwise(pair)[0, 1]
 
 
-def _agreement(weights: dict[str, float]) -> float:
+def _agreement(weights: dict[str, float], types: dict | None = PATIENT_TYPES) -> float:
     """The proportion of patients who have the diagnosis of their nearest other patient."""
     table, diagnosis = patients()
-    distances = Gower(types=PATIENT_TYPES, feature_weights=weights).fit(table).pairwise(table)
+    distances = Gower(types=types, feature_weights=weights).fit(table).pairwise(table)
     nearest = distances.argsort(axis=1)[:, 1]
     diagnoses = diagnosis.to_numpy()
     return float((diagnoses == diagnoses[nearest]).mean())
@@ -36,6 +36,8 @@ def _faulty(x: list, y: list, types: list[str], ranges: list, fault: str) -> flo
         if a is None or b is None:
             if fault == "missing is a mismatch":
                 parts.append(1.0)
+        elif fault == "0 is missing" and 0 in (a, b):
+            continue
         elif kind == "interval":
             part = (a - b) / width
             changed = {"signed": part, "squared": part**2, "unscaled": abs(a - b)}
@@ -58,6 +60,7 @@ _REMARKS = {
     "shared 0 counts": "An asymmetric attribute that is 0 in both rows must not count at all.",
     "shared 1 is skipped": "An asymmetric attribute that is 1 in both rows does count, with a distance of 0.",
     "all attributes": "Divide by the number of attributes that count, and not by all of them.",
+    "0 is missing": "A 0 has been taken for a missing value. Test for those with 'is None'.",
     "missing is a mismatch": "A missing value is not a mismatch. Skip that attribute.",
 }
 _TYPES = ["interval", "nominal", "asymmetric"]
@@ -68,7 +71,7 @@ EXERCISES: dict[str, Exercise] = {
         options=["interval", "ratio", "ordinal", "nominal", "symmetric", "asymmetric"],
         questions={
             "temperature": ("interval", "one degree is the same step anywhere on the scale."),
-            "postcode": ("nominal", "it is written in digits, but is 20 really between 10 and 30?"),
+            "postcode": ("nominal", "it is written in digits, but what would half a postcode be?"),
             "pain": ("ordinal", "the levels have an order, though nobody measured the steps."),
             "bacteria": ("ratio", "from 10 to 100 matters as much as from 1,000 to 10,000."),
             "rare allergy": ("asymmetric", "are two patients alike because neither has it?"),
@@ -107,13 +110,17 @@ EXERCISES: dict[str, Exercise] = {
             ([0, 0], [0, 1], ["nominal", "nominal"], [None, None]),
         ],
         mistakes={remark: partial(_faulty, fault=fault) for fault, remark in _REMARKS.items()},
+        edge_cases=dict.fromkeys([3, 4], "A value is missing here. Skip that attribute, in the count too."),
     ),
     "without_imaging": Calculation(
         right=_agreement({"scan": 0, "vessels": 0}),
         form="one number, from 0 to 1",
         mistakes={
             "That is the result with all the attributes. Pass feature_weights.": _agreement({}),
-            "The column `vessels` still counts.": _agreement({"scan": 0}),
+            "The column vessels still counts.": _agreement({"scan": 0}),
+            "The columns' types are missing. Pass types=course.PATIENT_TYPES too.": _agreement(
+                {"scan": 0, "vessels": 0}, types=None
+            ),
             "Every patient is nearest to themselves. Take the next one.": 1,
         },
         afterwards="The agreement falls, but stays well above chance. Who is alike depends on the "

@@ -43,15 +43,15 @@ def _fault_of_cluster(answer: Any) -> str | None:
     if table.ndim != 2 or table.size == 0:
         return 'The answer should be a list of rows of equal length, such as [["a", "x"], ["b", "y"]].'
     rows = table.astype(str).tolist()
-    prototype = _modes(rows)
-    if prototype in rows:
-        return f"The modes are {show(prototype)}, and one of your rows is just that."
     for position, column in enumerate(zip(*rows, strict=True)):
         counts = list(Counter(column).values())
         if counts.count(max(counts)) > 1:
             return (
                 f"Column {position} has a tie for its most frequent value. Give each column a clear winner."
             )
+    prototype = _modes(rows)
+    if prototype in rows:
+        return f"The modes are {show(prototype)}, and that is one of your rows."
     return None
 
 
@@ -98,6 +98,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "Square each scaled difference.": 20 / 50 + 12 / 40 + 0.2,
             "A mismatch costs gamma, and not 1.": 0.25 + 1,
+            "Gamma is the cost of a mismatch as it stands. Do not square it.": 0.25 + 0.2**2,
             "Only one of the two categories differs.": 0.25 + 2 * 0.2,
             "Scale each difference by its range before you square it.": 20**2 + 12**2 + 0.2,
             "The cost is a squared distance, so take no root.": 0.25**0.5 + 0.2,

@@ -114,7 +114,7 @@ EXERCISES: dict[str, Exercise] = {
         form="two numbers: the cluster's weight, and its probability of a yes",
         mistakes={
             "For the probability, divide by the sum of the memberships.": (2 / 4, 1.7 / 4),
-            "That gives each member wholly to one cluster. Count them by their memberships.": (2 / 4, 1),
+            "That gives each row wholly to one cluster. Count them by their memberships.": (2 / 4, 1),
             "For the weight, divide the sum of the memberships by the rows.": (2, 1.7 / 2),
         },
     ),
