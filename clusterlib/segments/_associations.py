@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from ..metrics._bits import _quantile_bins
+from .._core.bins import quantile_bins
 from ._encode import Coded
 
 TESTED_LEVELS = 10  # rarer ones are pooled, as thin cells would spoil the test
@@ -21,7 +21,7 @@ BEYOND_DOUBT = 0.002  # the same, for all the columns together
 def binned(coded: Coded) -> list[np.ndarray]:
     """Every column as codes from 0: a category's levels, or a number's quantile bins. Missing is last."""
     columns = [
-        values if is_category else _quantile_bins(values)
+        values if is_category else quantile_bins(values)
         for values, is_category in zip(coded.values, coded.is_category, strict=True)
     ]
     return [np.unique(values, return_inverse=True)[1] for values in columns]

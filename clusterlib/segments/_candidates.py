@@ -9,15 +9,15 @@ from scipy.stats import entropy
 from .._core.lloyd import TooFewRows
 from .._notes import InputError, Remedy
 from ._associations import binned_known, divergence
+from ._borders import measure_borders
 from ._cost_model import CostModel
 from ._mixture import MixtureParams, enforce_min_share, fit_mixture
 from ._sample import Sample
-from ._valleys import are_separated, gain_over_one_blob, jitter_ties, without_heaps
+from ._valleys import gain_over_one_gaussian, with_ties_jittered, without_heaps
 from ._weigh import Weights
 
 EM_STEPS = 15
 SMOOTH_SHARE = 0.75  # of a number's values that lie in no heap, for a normal curve to stand for it
-EVEN_SPREAD_DOUBT = 1.5  # standard errors of a valley score
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,7 @@ class _Fitter:
         self.bins = binned_known(coded)
         self.used = np.flatnonzero(np.sum(list(weights.by_basis.values()), axis=0))
         self.smooth = [j for j in self.used if not coded.is_category[j] and _is_smooth(coded.values[j])]
-        rng = np.random.default_rng(seed)
-        jittered = [jitter_ties(coded.values[j], rng) for j in self.smooth]
-        self.numbers = np.reshape(jittered, (len(self.smooth), coded.n_rows)).T
+        self.jittered = with_ties_jittered(coded, seed)
 
     def fit(self, basis: str, params: MixtureParams) -> Candidate | None:
         """None if the rows cannot fill that many segments."""
@@ -98,9 +96,10 @@ class _Fitter:
         if not sizes.all():
             return None
         class_score, valley_score = self._scores(params, labels)
-        # An even spread scores 0, give or take its sampling error, and shows a likely valley now and then.
-        doubt = 0 if self.weights.has_sure_valley else EVEN_SPREAD_DOUBT / np.sqrt(coded.n_rows)
-        separated = bool(self.smooth and valley_score > doubt and are_separated(self.numbers, labels))
+        separated = valley_score > 0
+        if separated:
+            borders = measure_borders(cost_model.of_numbers(self.smooth), self.jittered, labels, weights)
+            separated = bool(self.smooth and borders["real"].all())
         smallest = sizes.min() / sizes.sum()
         return Candidate(basis, params, cost_model, labels, smallest, class_score, valley_score, separated)
 
@@ -120,7 +119,7 @@ class _Fitter:
         class_score = sum(gains.values()) - entropy(np.bincount(labels, weights)) - charge
 
         # The shape of the numbers is judged on the rows as they are, without their weights.
-        valley_score = gain_over_one_blob(self.numbers, labels) / len(labels) - entropy(np.bincount(labels))
+        valley_score = gain_over_one_gaussian(self.jittered.values[self.smooth].T, labels) / len(labels)
         valley_score += sum(gain for j, gain in gains.items() if j not in self.smooth) - charge
         # A mean and a variance; but a column that had no say is charged only what it gains by chance.
         valley_score -= np.where(params.start_weights[self.smooth] > 0, 2 * charge, (k - 1) / n).sum()

@@ -1,6 +1,6 @@
 """All that is needed to put a row in its segment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,17 @@ class CostModel:
         for column, table in sorted(self.categories.items()):
             costs += table[coded.values[column].astype(np.intp)]
         return costs
+
+    def segment_costs(self, coded: Coded) -> np.ndarray:
+        """(rows, segments): each row's cost in each segment's cheapest component."""
+        costs = self.component_costs(coded)
+        return np.column_stack([costs[:, self.segment_of == s].min(axis=1) for s in range(self.n_segments)])
+
+    def of_numbers(self, columns: list[int]) -> "CostModel":
+        """The model in which only these numbers have a say."""
+        return replace(
+            self, numbers={j: self.numbers[j] for j in self.numbers if j in columns}, categories={}
+        )
 
     def assign(self, coded: Coded) -> np.ndarray:
         """Each row's segment."""

@@ -1,73 +1,43 @@
-"""Whether answers come from groups of rows, or from one continuum.
+"""Whether the answers in two segments come from two classes of rows, or from one continuum.
 
 Few possible answers heap the rows on a few patterns, with empty ground between them even in a continuum. So
-two models compete. In the latent-class model, each row is of one class. In Bock's (1972) nominal response
-model, each row has a normal trait t, and gives an answer with odds of exp(slope * t + intercept). That needs
-no order of the answers, and so it works in whatever words they were given.
+each answer is read as a vote for one of the two segments, which needs no order of the answers. A row with a
+hidden trait t votes for the second with odds of exp(slope * t + intercept), as in the two-parameter logistic
+model of item response theory. In a continuum t is normal, and in two classes it is -1 or 1.
 
-Hannan and Quinn's criterion decides. BIC would take plain classes in a short table for a continuum, and AIC
-leaves little margin where the questions are near-identical.
+Two segments differ along one line, so one trait is enough, however many continua the whole table has.
 """
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logsumexp
 from scipy.stats import norm
-from sklearn.utils.extmath import randomized_svd
 
-from .._core import em
-
-TRAITS = norm.ppf((np.arange(31) + 0.5) / 31)  # equally likely values, that stand for the normal curve
-MAX_ITER = 150
+NORMAL = norm.ppf((np.arange(31) + 0.5) / 31)  # equally likely values, that stand for the normal curve
 TOLERANCE = 1e-6
-PRIOR_ROWS = 0.5
 
 
-def fit_one_trait(bins: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray | None:
-    """Each row's trait, if a continuum fits as well as the classes do. `bins` are from `binned_known`."""
-    bins = bins[bins.max(axis=1) > 0]
-    n_levels = bins.max(axis=1) + 1
-    codes = np.where(bins < 0, n_levels[:, None], bins)
-    data = em.MixtureData(np.empty((0, len(labels))), codes, n_levels, weights)
-    classes = np.unique(labels, return_inverse=True)[1]
-    k = classes.max() + 1
-    priors = em.Priors(np.empty(0), np.ones(len(bins)), np.empty(0), PRIOR_ROWS)
-    [by_classes] = em.fit(data, em.hard_resp(classes[None], k), priors, max_iter=MAX_ITER, tol=TOLERANCE)
-
-    # The start is the first axis of a correspondence analysis.
-    deviations = (data.one_hot.toarray() - data.level_shares) * np.repeat(bins.T >= 0, n_levels, axis=1)
-    scale = np.sqrt(data.level_shares)
-    axis = randomized_svd(deviations / scale, 1, random_state=0)[2][0]
-    start = np.concatenate([axis / scale * np.sqrt(len(bins)), np.log(data.level_shares)])
-    fitted = minimize(
-        _loss, start, (data,), "L-BFGS-B", jac=True, options={"maxiter": MAX_ITER, "ftol": TOLERANCE}
-    )
-
-    n = weights.sum()
-    n_free = (n_levels - 1).sum()
-    extra_parameters = (k * n_free + k - 1) - 2 * n_free
-    lead = n * (by_classes.log_likelihood + fitted.fun) - extra_parameters * np.log(np.log(max(n, 3)))
-    return None if lead > 0 else _posterior(fitted.x, data)[0] @ TRAITS
+def lead_of_two_classes(bins: np.ndarray, sides: np.ndarray, weights: np.ndarray) -> float:
+    """The log-likelihood of two classes less that of a continuum. `sides` is true in the second segment."""
+    leanings = np.array([np.bincount(own + 1, weights * (sides - sides.mean()))[own + 1] for own in bins])
+    votes = np.array([leanings <= 0, leanings > 0]) * (bins >= 0) * 1.0
+    classes = _log_likelihood(votes, weights, np.array([-1, 1]), np.bincount(sides, weights))
+    continuum = _log_likelihood(votes, weights, NORMAL, np.ones(len(NORMAL)))
+    return classes - continuum
 
 
-def _posterior(parameters: np.ndarray, data: em.MixtureData) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each row's probability of each trait, and its log-likelihood; and each level's at each trait."""
-    slopes, intercepts = np.split(parameters, 2)
-    logits = np.outer(TRAITS, slopes) + intercepts
-    starts = np.cumsum(data.n_levels) - data.n_levels
-    log_probabilities = logits - np.logaddexp.reduceat(logits, starts, axis=1).repeat(data.n_levels, axis=1)
-    joint = data.one_hot @ log_probabilities.T
-    highest = joint.max(axis=1)
-    odds = np.exp(joint - highest[:, None])
-    totals = odds.sum(axis=1)
-    return odds / totals[:, None], highest + np.log(totals / len(TRAITS)), np.exp(log_probabilities)
+def _log_likelihood(votes: np.ndarray, weights: np.ndarray, traits: np.ndarray, sizes: np.ndarray) -> float:
+    """The highest, if rows have these traits in proportion to `sizes`. `votes` is (2, columns, rows)."""
+    first, second = votes
 
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, intercepts = np.split(parameters, 2)
+        logits = np.outer(traits, slopes) + intercepts  # (traits, columns)
+        joint = log_expit(-logits) @ first + log_expit(logits) @ second + np.log(sizes / sizes.sum())[:, None]
+        by_row = logsumexp(joint, axis=0)
+        resp = np.exp(joint - by_row) * weights
+        excess = expit(logits) * (resp @ (first + second).T) - resp @ second.T
+        return -by_row @ weights, np.concatenate([traits @ excess, excess.sum(axis=0)])
 
-def _loss(parameters: np.ndarray, data: em.MixtureData) -> tuple[float, np.ndarray]:
-    """Minus the mean log-likelihood, and its gradient."""
-    resp, by_row, probabilities = _posterior(parameters, data)
-    shares = data.weights / data.weights.sum()
-    seen = (data.by_level @ (resp * shares[:, None])).T
-    starts = np.cumsum(data.n_levels) - data.n_levels
-    expected = probabilities * np.add.reduceat(seen, starts, axis=1).repeat(data.n_levels, axis=1)
-    excess = expected - seen
-    return -float(by_row @ shares), np.concatenate([TRAITS @ excess, excess.sum(axis=0)])
+    start = np.repeat([1.0, 0.0], len(first))
+    return -float(minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, tol=TOLERANCE).fun)

@@ -10,7 +10,6 @@ import pandas as pd
 from .._core.numbering import largest_first
 from .._notes import Note
 from . import _validate
-from ._borders import find_borders
 from ._explain import explain
 from ._result import Result
 
@@ -43,7 +42,7 @@ def merge_segments(
         notes.append(Note("Format 1 lacks the resamples from which a merged segment's stability follows."))
     else:
         stability = _validate.stability(result.model.overlaps, cost_model.segment_of)
-    borders = find_borders(cost_model, rows)
+    borders = _validate.find_borders(cost_model, rows)
     structure, reason = _validate.verdict(borders, stability, result.structure != "none", len(rows.labels))
     kept_notes = [note for note in result.remarks if not _validate.is_verdict_note(note)]
 

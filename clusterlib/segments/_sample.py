@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from .._core.sampling import priority_sample
 from ._encode import Coded
 
 SAMPLE_ROWS = 5_000
@@ -23,7 +23,7 @@ class Sample:
 def draw_sample(coded: Coded, row_weights: np.ndarray, seed: int, strata: np.ndarray | None = None) -> Sample:
     """At most `SAMPLE_ROWS` rows that have a weight and say something.
 
-    Heavy rows are the likelier to be drawn, by priority sampling (Duffield, Lund and Thorup, 2007).
+    Heavy rows are the likelier to be drawn.
     With `strata`, a label for each row, a few rows of each label are sure to be drawn.
     """
     rows = coded.row_order(row_weights)
@@ -31,16 +31,9 @@ def draw_sample(coded: Coded, row_weights: np.ndarray, seed: int, strata: np.nda
     rows = rows[counts[rows]]
     weights = row_weights[rows] / row_weights.max()
     rng = np.random.default_rng(seed)
-    drawn = np.arange(len(rows))
-    if len(rows) > SAMPLE_ROWS:
-        priorities = weights / (1 - rng.random(len(rows)))
-        by_priority = np.argsort(-priorities, kind="stable")
-        drawn = by_priority[:SAMPLE_ROWS]
-        if strata is not None:
-            places = pd.Series(by_priority).groupby(strata[rows[by_priority]]).cumcount()
-            drawn = by_priority[(places < STRATUM_ROWS) | (places.index < SAMPLE_ROWS)]
-        # A light row that was lucky stands for all those that were not.
-        weights = np.maximum(weights, priorities[by_priority[SAMPLE_ROWS]])
+    labels = None if strata is None else strata[rows]
+    drawn, threshold = priority_sample(weights, SAMPLE_ROWS, rng, labels, STRATUM_ROWS)
+    weights = np.maximum(weights, threshold)  # a light row that was lucky stands for those that were not
     drawn = rng.permutation(drawn)
     return Sample(rows[drawn], coded.rows(rows[drawn]), kish_weights(weights[drawn]))
 

@@ -58,7 +58,8 @@ def _on_sources(plan: Plan, sources: list[Source], weights: np.ndarray) -> list[
         names = [plan.clustered[j].name for j in source.columns]
         if source.restates is not None and not weights[source.columns[0]]:
             subject = f"Column {names[0]!r}" if len(names) == 1 else f"The set of {_listed(names)}"
-            text = f"{subject} can be told from {plan.clustered[source.restates].name!r}, so it has weight 0."
+            originals = _listed([plan.clustered[j].name for j in source.restates])
+            text = f"{subject} can be told from {originals}, so it has weight 0."
             notes.append(Note(text, names[0], (Remedy("feature_weights", {names[0]: 1}),)))
         elif len(names) > 1:
             notes.append(Note(f"Columns {_listed(names)} exclude each other, so they count as one category."))

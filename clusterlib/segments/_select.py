@@ -19,6 +19,7 @@ from ._sources import Source, on_columns
 from ._valleys import ROUNDING
 
 DEFAULT_SHARE = 0.02
+EVEN_SPREAD_ERRORS = 1.5  # standard errors of a valley score
 SUPPORT = (
     0.25  # of the best class score, that segments by valleys need to rival groups which sources agree on
 )
@@ -50,7 +51,9 @@ def select_k(
     shows_structure: bool,
     min_share: float | None,
 ) -> Selection:
-    has_structure = shows_structure or any(own.separated for own in tried)
+    # An even spread scores 0, give or take its sampling error, and shows a valley now and then.
+    by_chance = EVEN_SPREAD_ERRORS / np.sqrt(sample.coded.n_rows)
+    has_structure = shows_structure or any(own.separated and own.valley_score > by_chance for own in tried)
     least_share = DEFAULT_SHARE if min_share is None else min_share
     # Beside a far group, the other rows may be one segment. They are if they have no structure.
     rivals = [own for own in tried if (own.k > 1) == has_structure] or tried

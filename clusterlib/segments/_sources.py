@@ -4,7 +4,7 @@ Any two such columns go together perfectly, whether or not the rows fall into gr
 sources, and not at columns:
 
 - yes/no columns that exclude each other, as dummies do, are joined into the category that they spell out;
-- a column that follows from another is marked as restating it;
+- a column that follows from another, or is a sum or a ratio of others, is marked as restating them;
 - a level that holds just the rows of another column's level or blanks, as "no internet" does, is a blank.
 """
 
@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import StandardScaler
 
 from ._cost_model import CostModel
 from ._encode import Coded, Table
@@ -21,11 +22,17 @@ from ._sample import Sample
 FEWEST_EXPECTED = 10  # exceptions that chance would bring; with fewer, their absence shows nothing
 EXCEPTIONS = 0.05  # as a share of those: a copy may be mistyped in one row of a hundred
 MOST_DUMMIES = 250
+BLURRED = 0.2  # the same, in a column of more values than there could be groups: a week may span two months
+MOST_GROUPS = 10
 FEW_NUMBERS = 12  # values; a number with more determines any column, if only its values seldom repeat
 MOST_PAIRED = 30  # values, of two numbers that pair off in no order, as two monthly indices do
 FULLER = 1.1  # times the rows: a column that so many more have is kept, and the one with more values is not
-MOST_DERIVED = 60  # values, of a column that follows from another; a year has 53 weeks
+MOST_DERIVED = 366  # values, of a column that follows from another, as the day of the year does
 SAME_ORDER = 0.999  # a rank correlation
+MOST_INFLATION = 500  # of a column's variance inflation factor, 1 / (1 - R^2): a correlation of 0.999
+ROWS_PER_COLUMN = 10  # in a regression
+TRIMMED = 0.02  # the most extreme rows, of which a single one could make a correlation
+RIDGE = 1e-6
 WORK = 1e9  # rows x columns x columns; a wider table is compared on fewer rows
 FEWEST_COMPARED = 300  # rows, however wide it is
 
@@ -38,7 +45,7 @@ class Source:
     values: np.ndarray  # of the sample's rows
     n_codes: int = 0  # 0 for a number; the last code is for missing
     recodings: tuple[np.ndarray, ...] = ()  # for each column, the source's code for each of its own
-    restates: int | None = None  # the position of the column that it follows from
+    restates: list[int] | None = None  # the positions of the columns that it follows from
 
     @property
     def known(self) -> np.ndarray:
@@ -53,10 +60,12 @@ def find_sources(table: Table, sample: Sample, columns: list[int]) -> list[Sourc
     sources = {j: _as_source(table, sample, j) for j in order}
     # By name, since the dummies of one category share the start of theirs.
     yes_or_no = [j for j in sorted(order, key=names.__getitem__) if _is_yes_or_no(table, j)]
-    for dummies in _exclusive_sets({j: sources[j].values == 1 for j in yes_or_no}):
-        sources[dummies[0]] = _joined([sources[j] for j in dummies])
-        sources = {j: source for j, source in sources.items() if j not in dummies[1:]}
-    return _without_repeated_levels(_with_restated(list(sources.values()), table, sample))
+    for on in (1, 0):  # "yes" may be written 1, beside a 2 for "no"
+        for dummies in _exclusive_sets({j: sources[j].values == on for j in yes_or_no}):
+            sources[dummies[0]] = _joined([sources.pop(j) for j in dummies], on)
+            yes_or_no = [j for j in yes_or_no if j not in dummies]
+    found = [sources[j] for j in order if j in sources]
+    return _without_repeated_levels(_with_restated(found, table, sample))
 
 
 def sample_of(sources: list[Source], sample: Sample) -> Sample:
@@ -115,14 +124,16 @@ def _exclusive_sets(is_on: dict[int, np.ndarray]) -> Iterator[list[int]]:
             yield [columns[member] for member in members]
 
 
-def _joined(dummies: list[Source]) -> Source:
+def _joined(dummies: list[Source], on: int) -> Source:
     """Code 0 is for "none of these"; then comes a code for each dummy, and one for missing."""
     missing = len(dummies) + 1
     recodings = []
     for code, dummy in enumerate(dummies, start=1):
-        recodings.append(np.array([0, code, missing, missing])[dummy.recodings[0]])
-    is_on = np.array([dummy.values == 1 for dummy in dummies])
-    is_off = np.array([dummy.values == 0 for dummy in dummies])
+        recodings.append(
+            np.select([dummy.recodings[0] == on, dummy.recodings[0] == 1 - on], [code, 0], missing)
+        )
+    is_on = np.array([dummy.values == on for dummy in dummies])
+    is_off = np.array([dummy.values == 1 - on for dummy in dummies])
     values = np.select([is_on.any(axis=0), is_off.any(axis=0)], [is_on.argmax(axis=0) + 1, 0], missing)
     return Source([dummy.columns[0] for dummy in dummies], values, missing + 1, tuple(recodings))
 
@@ -131,37 +142,80 @@ def _joined(dummies: list[Source]) -> Source:
 
 
 def _with_restated(sources: list[Source], table: Table, sample: Sample) -> list[Source]:
-    """Of two sources, that with more values is the original; then a category, and then the earlier."""
-    n_rows = max(FEWEST_COMPARED, int(WORK / len(sources) ** 2))
+    rows = sample.rows[: max(FEWEST_COMPARED, int(WORK / len(sources) ** 2))]
     fields = [table.clustered[source.columns[0]] for source in sources]
-    values = pd.DataFrame(np.transpose([source.known[:n_rows] for source in sources]))
-    # The pooled level stands for many, and so determines nothing.
-    values = values.mask(
-        values == [len(own.levels) if own.is_category and own.rare else -np.inf for own in fields]
-    )
-    codes = values.rank(method="dense").fillna(0).to_numpy(np.int16).T - 1
+    values = np.array([source.known[: len(rows)] for source in sources], float)
+    calendars = {}
+    for i, field in enumerate(fields):
+        read = table.table[field.name].iloc[rows]
+        if not field.has_levels:
+            values[i] = field.numbers(read)  # in the table's own units, in which the parts add up
+        elif field.is_category and field.rare:
+            values[i, values[i] == len(field.levels)] = np.nan  # the pooled level determines nothing
+        if field.clock == "date":
+            calendars[i] = _calendar_parts(read)
+
+    restated = _functions_of_one(values, sources, calendars)
+    for scaled in (values, np.log(np.where(values > 0, values, np.nan))):  # a ratio is a difference of logs
+        restated |= _sums_of_several(scaled, [i for i in range(len(sources)) if i not in restated])
+    columns = {i: sorted(sources[j].columns[0] for j in originals) for i, originals in restated.items()}
+    return [replace(source, restates=columns.get(i)) for i, source in enumerate(sources)]
+
+
+def _functions_of_one(
+    values: np.ndarray, sources: list[Source], calendars: dict[int, list[np.ndarray]]
+) -> dict[int, list[int]]:
+    """Of two sources, that with more values is the original; then a category, and then the earlier."""
+    frame = pd.DataFrame(values.T)
+    codes = frame.rank(method="dense").fillna(0).to_numpy(np.int16).T - 1
     n_values = codes.max(axis=1) + 1
     is_number = np.array([not source.n_codes for source in sources])
     is_measured = is_number & (n_values > FEW_NUMBERS)
-    is_copy = _are_in_one_order(values) & np.outer(is_measured, is_measured)
+    is_copy = _are_in_one_order(frame) & np.outer(is_measured, is_measured)
 
     order = sorted(range(len(sources)), key=lambda i: (-n_values[i], is_number[i], sources[i].columns[0]))
-    originals: dict[int, int] = {}
+    restated: dict[int, list[int]] = {}
     for place, i in enumerate(order):
-        if i in originals:
-            continue
-        later = np.array([j for j in order[place + 1 :] if j not in originals], int)
+        later = np.array([j for j in order[place + 1 :] if j not in restated], int)
         coarse = later[n_values[later] <= MOST_DERIVED]
         pairs_off = (n_values[coarse] == n_values[i]) & (n_values[i] <= MOST_PAIRED)
         follows = _follows(codes[coarse], codes[i], is_lookup=pairs_off | ~is_measured[i])
-        if fields[i].clock == "date":
-            for part in _calendar_parts(table.table[fields[i].name].iloc[sample.rows[:n_rows]]):
-                follows |= _follows(codes[coarse], part, is_lookup=np.True_)
+        for part in calendars.get(i, []):
+            follows |= _follows(codes[coarse], part, is_lookup=np.True_)
         derived = np.union1d(coarse[follows], later[is_copy[i, later]])
         fuller = derived[(codes[derived] >= 0).sum(axis=1) > FULLER * (codes[i] >= 0).sum()].tolist()
-        originals |= {i: fuller[0]} if fuller else dict.fromkeys(derived.tolist(), i)
-    restates = {j: sources[i].columns[0] for j, i in originals.items()}
-    return [replace(source, restates=restates.get(j)) for j, source in enumerate(sources)]
+        restated |= {i: fuller[:1]} if fuller else {j: [i] for j in derived.tolist()}
+    return restated
+
+
+def _sums_of_several(values: np.ndarray, candidates: list[int]) -> dict[int, list[int]]:
+    """Each column that is a weighted sum of others, with those. Of a total and its parts, it is the total.
+
+    While some column's variance inflation factor is too high, the highest is taken out.
+    """
+    # The fullest columns, as many as leave enough complete rows.
+    is_known = ~np.isnan(values)
+    columns = np.array(sorted(candidates, key=lambda i: -is_known[i].sum()))
+    n_complete = np.logical_and.accumulate(is_known[columns]).sum(axis=1)
+    needed = np.maximum(ROWS_PER_COLUMN * np.arange(1, len(columns) + 1), values.shape[1] / 4)
+    columns = columns[n_complete >= needed]
+    if len(columns) < 3:
+        return {}
+    complete = values[columns][:, is_known[columns].all(axis=0)].T
+    extremes = np.abs(StandardScaler().fit_transform(complete)).max(axis=1)
+    scores = StandardScaler().fit_transform(complete[extremes <= np.quantile(extremes, 1 - TRIMMED)])
+    correlations = scores.T @ scores / len(scores)
+    np.fill_diagonal(correlations, 1 + RIDGE)
+    precision = np.linalg.inv(correlations)  # its diagonal holds the factors
+
+    sums = {}
+    while precision.diagonal().max() > MOST_INFLATION:
+        i = precision.diagonal().argmax()
+        coefficients = precision[i] / precision[i, i]
+        parts = columns[coefficients**2 > 1 / MOST_INFLATION]
+        sums[int(columns[i])] = parts[parts != columns[i]].tolist()
+        precision -= np.outer(coefficients, precision[i])  # as if the column had never been there
+    return sums
 
 
 def _are_in_one_order(values: pd.DataFrame) -> np.ndarray:
@@ -187,28 +241,31 @@ def _follows(columns: np.ndarray, key: np.ndarray, is_lookup: np.ndarray | np.bo
     is_known = (shuffled[:, 1:] >= 0) & (shuffled[:, :-1] >= 0)
     rate = (is_known & (shuffled[:, 1:] != shuffled[:, :-1])).sum(axis=1) / is_known.sum(axis=1).clip(1)
 
-    in_ties, expected_in_ties = changes[:, is_tie].sum(axis=1), rate * is_pair[:, is_tie].sum(axis=1)
-    at_steps, expected_at_steps = changes[:, ~is_tie].sum(axis=1), rate * is_pair[:, ~is_tie].sum(axis=1)
     needed = columns.max(axis=1, initial=0)  # one change between each value and the next
-    could_show = 2 * (expected_at_steps - needed) >= FEWEST_EXPECTED
-    is_banded = could_show & (at_steps - needed <= EXCEPTIONS * expected_at_steps)
-    expected = expected_in_ties + np.where(is_lookup, 0, expected_at_steps - needed)
-    unexplained = (columns[:, key < 0] >= 0).sum(axis=1)
-    is_constant_in_ties = in_ties + unexplained * ~is_lookup <= EXCEPTIONS * expected
-    return (expected >= FEWEST_EXPECTED) & is_constant_in_ties & (is_lookup | is_banded)
+    in_ties, expected_in_ties = changes[:, is_tie].sum(axis=1), rate * is_pair[:, is_tie].sum(axis=1)
+    at_steps = changes[:, ~is_tie].sum(axis=1) - needed
+    expected_at_steps = rate * is_pair[:, ~is_tie].sum(axis=1) - needed
+    is_banded = (2 * expected_at_steps >= FEWEST_EXPECTED) & (2 * at_steps <= expected_at_steps)
+    without_key = (columns[:, key < 0] >= 0).sum(axis=1)
+    exceptions = in_ties + np.where(is_lookup, 0, at_steps + without_key)
+    expected = expected_in_ties + np.where(is_lookup, 0, expected_at_steps)
+    allowed = np.where(needed < MOST_GROUPS, EXCEPTIONS, BLURRED) * expected
+    return (expected >= FEWEST_EXPECTED) & (exceptions <= allowed) & (is_lookup | is_banded)
 
 
 def _calendar_parts(dates: pd.Series) -> list[np.ndarray]:
-    parts = [dates.dt.month, dates.dt.isocalendar().week, dates.dt.day, dates.dt.day_of_week, dates.dt.hour]
-    return [pd.factorize(part)[0] for part in parts]
+    parts = [getattr(dates.dt, part) for part in ("month", "day_of_year", "day", "day_of_week", "hour")]
+    return [pd.factorize(part)[0] for part in [*parts, dates.dt.isocalendar().week]]
 
 
 # Levels that follow from another
 
 
 def _without_repeated_levels(sources: list[Source]) -> list[Source]:
-    """Each set of rows is a level of one source at most, and of none if it is some source's blanks."""
+    """Each set of rows is a level of one source at most, and of none if it is a number's zeros or blanks."""
     seen = {np.isnan(source.known).tobytes() for source in sources}
+    for number in (source for source in sources if not source.n_codes and source.restates is None):
+        seen.add((number.values == pd.Series(number.values).mode().min()).tobytes())
     result = []
     for source in sources:
         recoding = np.arange(source.n_codes)

@@ -20,8 +20,7 @@ class Weights:
 
     by_basis: dict[str, np.ndarray]  # of the sources, in k-means
     likelihood_weights: np.ndarray  # in EM: 1, unless the user gave a weight
-    has_sure_valley: bool
-    show_structure: bool  # that, or an association beyond doubt
+    show_structure: bool  # a valley or an association that is beyond doubt
 
 
 def weigh_sources(sources: list[Source], sample: Sample, plan: Plan, seed: int) -> Weights:
@@ -30,7 +29,10 @@ def weigh_sources(sources: list[Source], sample: Sample, plan: Plan, seed: int) 
     is_original = np.array([source.restates is None for source in sources])
     associations = Associations.of(np.where(is_original[:, None], binned_known(coded), -1), sample.weights)
 
-    numbers = np.flatnonzero(is_original & ~coded.is_category)
+    # A ratio can have a valley that neither of its parts shows, but a copy cannot.
+    numbers = [
+        j for j, source in enumerate(sources) if not source.n_codes and len(source.restates or []) != 1
+    ]
     valleys = np.zeros(len(sources))
     for j in numbers:
         valleys[j] = valley(jitter_ties(without_heaps(coded.values[j]), np.random.default_rng(seed)))
@@ -57,8 +59,7 @@ def weigh_sources(sources: list[Source], sample: Sample, plan: Plan, seed: int) 
             likelihood_weights[i] = given / automatic[i] if given < automatic[i] else max(given, 1)
             for weights in by_basis.values():
                 weights[i] = given
-    has_sure_valley = bool(is_sure.any())
-    return Weights(by_basis, likelihood_weights, has_sure_valley, has_sure_valley or associations.found)
+    return Weights(by_basis, likelihood_weights, bool(is_sure.any()) or associations.found)
 
 
 def _tidy(weights: np.ndarray) -> np.ndarray:

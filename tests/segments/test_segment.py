@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 from clusterlib import segment
 from clusterlib.segments import _sample, _search_notes
 from clusterlib.segments._associations import Associations, divergence
-from clusterlib.segments._valleys import SURE, gain_over_one_blob, jitter_ties, valley, without_heaps
+from clusterlib.segments._valleys import SURE, gain_over_one_gaussian, jitter_ties, valley, without_heaps
 
 M = pd.DataFrame({"c": list("aabb"), "x": [0, 1, 10, 11]})
 
@@ -212,7 +212,8 @@ def test_rounding_and_heaps_are_not_valleys():
 
 def test_halving_a_gaussian_gains_what_theory_says():
     x = stats.norm.ppf(np.linspace(0, 1, 20_002)[1:-1])[:, None]
-    assert gain_over_one_blob(x, x[:, 0] > 0) / len(x) == pytest.approx(-np.log(1 - 2 / np.pi) / 2, abs=1e-3)
+    gain = gain_over_one_gaussian(x, (x[:, 0] > 0).astype(int)) / len(x)
+    assert gain == pytest.approx(-np.log(1 - 2 / np.pi) / 2 - np.log(2), abs=1e-3)
 
 
 def test_too_many_segments_still_use_all_the_related_columns_and_none_is_tiny(export):

@@ -73,6 +73,12 @@ RESTATEMENTS = {
     "unknowns together": lambda t, rng: t.assign(
         colour=t["colour"].mask(t.index < 20, "not given"), shop=t["shop"].mask(t.index < 20, "Z")
     ),
+    "a level for a zero": lambda t, rng: t.assign(
+        height=t["height"].mask(t.index < 120, 0), shop=t["shop"].mask(t.index < 120, "never")
+    ),
+    "weeks, months and quarters": lambda t, rng: t.assign(
+        week=(day := rng.integers(364, size=N)) // 7, month=day * 12 // 364, quarter=day // 91
+    ),
     "a flag for a blank": lambda t, rng: t.assign(height=t["height"].mask(t.index < 40), flag=t.index < 40),
 }
 
@@ -96,10 +102,46 @@ def test_the_parts_of_a_date_follow_from_it(unit):
         unit
     )
     parts = {"year": when.dt.year, "month": when.dt.month_name(), "week": when.dt.isocalendar().week}
-    parts |= {"day": when.dt.day_name(), "weekend": when.dt.day_of_week > 4}
+    parts |= {"nth": when.dt.day_of_year, "day": when.dt.day_name(), "weekend": when.dt.day_of_week > 4}
     result = segment(table.assign(when=when, **parts), n_clusters=KS)
     assert ari(groups, result.labels) > 0.95
     assert all(f"{name!r} can be told from 'when'" in notes_of(result) for name in parts)
+
+
+FORMULAS = {
+    "a total": lambda t: t["rent"] + t["fuel"] + t["trips"],
+    "a difference": lambda t: t["rent"] - 3 * t["fuel"],
+    "a ratio": lambda t: (t["fuel"] / t["trips"]).round(2),
+    "a product": lambda t: (t["fuel"] * t["rent"] ** 2).round(),
+    "a count of ticks": lambda t: t[["car", "bike", "boat"]].sum(axis=1),
+}
+
+
+@pytest.mark.parametrize("formula", FORMULAS.values(), ids=FORMULAS)
+def test_a_column_that_is_computed_from_several_gives_noise_no_structure(formula):
+    rng = np.random.default_rng(21)
+    table = pd.DataFrame(rng.random((N, 3)) < 0.4, columns=["car", "bike", "boat"])
+    table = table.assign(
+        rent=rng.gamma(9, 20, N), fuel=rng.gamma(4, 15, N), trips=1 + rng.poisson(30, N) ** 2 // 9
+    )
+    table.loc[:40, "fuel"] = np.nan
+    result = segment(table.assign(computed=formula(table)), n_clusters=2)
+    assert result.structure == "none" and "'computed' can be told from" in notes_of(result)
+
+
+def test_one_extreme_row_makes_no_column_a_sum():
+    table, _, _ = groups_of_people(22)
+    table.iloc[0] = 1e7
+    assert "can be told from" not in notes_of(segment(table, n_clusters=3))
+
+
+def test_groups_that_only_a_ratio_shows_are_found():
+    rng = np.random.default_rng(23)
+    groups = rng.integers(2, size=N)
+    litres = rng.lognormal(3, 1, N)
+    price = rng.normal(1.4 + 0.5 * groups, 0.05)
+    table = pd.DataFrame({"litres": litres, "price": price, "paid": litres * price})
+    assert ari(groups, segment(table, n_clusters=(2, 3)).labels) > 0.95
 
 
 def test_a_number_that_tells_customers_apart_does_not_determine_their_other_columns():
@@ -150,6 +192,20 @@ def test_a_continuum_is_not_strong_in_any_words(words, n_questions, noise):
     scores = rng.normal(size=(300, 1)) + noise * rng.normal(size=(300, n_questions))
     table = pd.DataFrame(answers[np.digitize(scores, np.linspace(-1, 1, len(answers) - 1))])
     assert segment(table, n_clusters=KS).structure == "weak"
+
+
+@pytest.mark.parametrize(("n_continua", "n_questions"), [(2, 3), (2, 7), (3, 4)])
+def test_near_identical_questions_on_several_continua_are_not_strong(n_continua, n_questions):
+    rng = np.random.default_rng(n_questions)
+    traits = rng.normal(size=(N, n_continua)).repeat(n_questions, axis=1)
+    result = segment(traits + rng.normal(0, 0.15, traits.shape) > 0, n_clusters=2**n_continua)
+    assert result.structure == "weak" and result.borders["density"].max() < 0.5
+
+
+def test_four_classes_that_two_sets_of_questions_tell_apart_are_strong():
+    rng = np.random.default_rng(24)
+    usual = rng.random((N, 2)).repeat(6, axis=1) < 0.5
+    assert segment(usual ^ (rng.random(usual.shape) < 0.06), n_clusters=4).structure == "strong"
 
 
 @pytest.mark.parametrize("k", [2, 3])

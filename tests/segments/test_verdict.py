@@ -84,7 +84,7 @@ def test_five_small_groups_in_the_shape_of_an_x(seed):
 def test_the_window_at_a_border_by_hand():
     # The medians are -3 and 3, so a window is 2 wide. That around 1 holds only the row at 1.5.
     margins = np.array([-4, -3.5, -3, -1, -0.5, 1.5, 3, 3, 3.5, 9])
-    assert _thinnest(margins, np.ones(10)) == (1, 3)
+    assert _thinnest(margins, margins > 0, np.ones(10)) == (1, 3)
 
 
 def test_stability_by_hand():
