@@ -6,6 +6,7 @@ Nothing here reads what a rerun wrote, or expects any verdict on time.
 import runpy
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
 
@@ -26,6 +27,19 @@ def test_the_pages_quote_the_record(script):
     pages = [path.read_text("utf-8") for path in script["PAGES"]]
     assert [script["with_the_record"](page) for page in pages] == pages
     assert all(block() in pages[0] for block in script["BLOCKS"].values())
+
+
+def test_the_papers_page_has_the_recorded_ranking():
+    as_markdown = runpy.run_path(str(ROOT / "scripts" / "record_benchmark.py"))["as_markdown"]
+    ranking = paper.rank(paper.recorded_benchmark("forty"))
+    assert as_markdown(ranking) in (ROOT / "docs" / "paper.md").read_text("utf-8")
+
+
+def test_each_picture_of_the_study_has_alt_text():
+    cells = [cell for path in ROOT.glob("notebooks/[13]*.ipynb") for cell in nbformat.read(path, 4).cells]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    pictures = [output for output in outputs if "image/png" in output.get("data", {})]
+    assert pictures and all(picture.metadata["image/png"]["alt"] for picture in pictures)
 
 
 def test_the_record_holds_only_what_is_published(script):
