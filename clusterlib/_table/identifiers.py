@@ -16,7 +16,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from .disclosure import FEWEST_HOLDERS, fewest_holders
-from .names import names_identifier, names_person, names_personal, names_thing
+from .names import names_code, names_identifier, names_person, names_personal, names_thing
 from .values import NUMBERS, infer_clock, with_none
 
 FEW_VALUES = 10  # so few are answers to choose from, and may all differ by chance
@@ -33,7 +33,14 @@ SHORT_TABLE = 100  # rows
 # Range over rows. Whole numbers that are denser than this would repeat if they were measured.
 SERIAL_SPARSENESS = {"short": 1.1, "long": 5}
 
-_EMAIL = re.compile(r"[^@\s]@[^@\s]+\.\w")
+_EMAIL = re.compile(r"[^@\s]@[^@\s]+\.\w|^@\w+$")  # or a handle
+_STREET = re.compile(
+    r"^((flat|apt|unit)\b.{1,9})?\d+[a-z]?,? "
+    r"(([^\W\d]+\.? ){1,3}(road|rd|street|st|avenue|ave|lane|terrace|blvd)|rue)\b"
+    r"|(stra(ß|ss)e|str\.|weg|straat) \d+",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"[A-Za-z]{1,4}[-_ ]?\d{5,}[A-Za-z]{0,2}")  # as on a passport or a member's card
 _TOKEN = re.compile(r"\b(?=[\d-]*[a-f])[\da-f-]{12,}\b", re.IGNORECASE)  # a hash, or a UUID
 _DIGIT_RUN = re.compile(r"\d(?:[-. ()/]{0,2}\d){6,}")
 _YEAR_OR_ROUND_END = re.compile(r"\b(19|20)\d\d\b|(000+|999+)\b")
@@ -116,8 +123,14 @@ def _why_texts(name: Hashable, counts: pd.Series) -> str:
         return "looks like an identifier or free text"
     if are_many and names_person(name):
         return "is named like an identifier of people"
+    if names_thing(name):
+        return ""
+    if np.mean([bool(_STREET.search(text)) for text in texts]) > 0.5:
+        return "holds street addresses"
+    if are_many and not names_code(name) and all(map(_CODE.fullmatch, texts)):
+        return "looks like an identifier"
     have_the_form = np.mean([_is_proper_name(text) for text in texts]) >= NEARLY_ALL
-    are_enough = (are_many and not names_thing(name)) or (len(counts) > 2 and names_person(name))
+    are_enough = are_many or (len(counts) > 2 and names_person(name))
     return "looks like people's names" if (have_the_form and are_enough) or are_people(name, texts) else ""
 
 

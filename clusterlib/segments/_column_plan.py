@@ -4,7 +4,6 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Hashable
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -97,7 +96,7 @@ def _plan_numbers(column: Column, values: pd.Series, *, declared: bool, describe
 
     if column.kind == "ordinal":
         plan = None if declared else _as_identifier(column, values)
-        return plan or _plan_ordinal(column, values, described=described)
+        return plan or _plan_ordinal(learnt, values, is_listed=bool(column.levels), described=described)
 
     field = Field(name, column.kind, learnt.clock, match_case=True)
     if column.kind == "ratio":
@@ -152,12 +151,10 @@ def _as_amount(field: Field, known: np.ndarray) -> ColumnPlan:
 
     for value, share in _possible_codes(known):
         plan.why = plan.why or "one value may be a code"
-        text = (
-            f"Column {name!r} is {level_text(value)} in {show_share(share)} of its rows, and taken as such."
-        )
+        text = f"is {level_text(value)} in {show_share(share)} of its rows, and taken as such."
         code = int(value) if value.is_integer() else value
         remedy = Remedy("missing", {name: [code]}, "If that is a code for 'never' or 'unknown'")
-        plan.notes.append(Note(text, name, (remedy,)))
+        plan.notes.append(Note(f"Column {name!r} {text}", name, (remedy,)))
 
     if names_row_weight(name) and known[0] >= 0:
         text = f"Column {name!r} is named like a row's weight, but is used like any other column."
@@ -187,43 +184,56 @@ def _possible_codes(known: np.ndarray) -> list[tuple[float, float]]:
 # Ordinals
 
 
-def _plan_ordinal(column: Column, values: pd.Series, *, described: bool) -> ColumnPlan:
-    """The steps that the user listed are the user's own. Any others were read from the table."""
-    learnt, ranks = column.learn(values)
-    steps = list(map(level_text, learnt.levels))
-    counts = np.bincount(ranks[~np.isnan(ranks)].astype(int), minlength=len(steps))
-    is_hidden = (counts > 0) & (counts < fewest_holders(len(values))) & (not column.levels)
-    levels = pd.Series(learnt.levels)
-    are_amounts = infer_kind(levels) == "interval" and levels.is_monotonic_increasing
-    if is_hidden.any() and are_amounts and (len(steps) > KEPT_LEVELS or not described):
-        plain, numbers = Column(column.name, "interval").learn(values)
-        field = with_ranks(Field(column.name, "ordinal", plain.clock), np.sort(numbers[~np.isnan(numbers)]))
-        return ColumnPlan([field])
-    field = Field(column.name, "ordinal", levels=tuple(steps), match_case=True)
-    plan = _without_steps(field, set(compress(steps, is_hidden)), values, described=described)
-    return plan or _plan_levels(Column(column.name, "nominal"), values, declared=True, described=described)
+def _plan_ordinal(column: Column, values: pd.Series, *, is_listed: bool, described: bool) -> ColumnPlan:
+    """Steps that the user listed are the user's own. Any others were read from the table."""
+    name = column.name
+    field = Field(name, "ordinal", levels=tuple(map(level_text, column.levels)), match_case=True)
+    rare = set() if is_listed else _rare_steps(field, values)
+    steps = pd.Series(column.levels)
+    if rare and infer_kind(steps) == "interval" and steps.is_monotonic_increasing:
+        plain, numbers = Column(name, "interval").learn(values)
+        return ColumnPlan([with_ranks(Field(name, "ordinal", plain.clock), numbers)])
+    plan = _without_steps(field, rare, values, described)
+    return plan or _plan_levels(Column(name, "nominal"), values, declared=True, described=described)
 
 
-def _without_steps(
-    field: Field, hidden: set[str], values: pd.Series, *, described: bool
-) -> ColumnPlan | None:
-    """An ordinal less some steps that may not leave the table. None if a category would serve better.
-
-    Their rows count as missing. A described column's rates must count those rows, as a category's do.
-    """
-    kept = tuple(step for step in field.levels if step not in hidden)
-    if hidden and (described or len(kept) < 2):
+def _as_scale(name: Hashable, values: pd.Series, counts: Counter[str], described: bool) -> ColumnPlan | None:
+    if names_identifier(name) or not (scale := order_answers(counts)):
         return None
-    if hidden:
-        field = replace(field, levels=kept, rare=tuple(dict.fromkeys([*(field.rare or ()), OTHER])))
-    plan = ColumnPlan([standardised(field, field.numbers(field.read(values)), clip=False)])
-    if hidden:
-        text = (
-            f"has too few rows in {len(hidden):,} of its steps for those to be saved, so they count as "
-            "missing. To keep them, declare its type as the list of all its steps."
-        )
-        plan.notes.append(_note(field.name, text))
+    steps, no_answers = scale
+    # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
+    named = [text for text in no_answers if counts[text] >= fewest_holders(len(values))]
+    field = Field(name, "ordinal", levels=tuple(steps), rare=(*named, *[OTHER] * (named != no_answers)))
+    rare = {step for step in _rare_steps(field, values) if not is_stock(step)}
+    if plan := _without_steps(field, rare, values, described):
+        first, *_, last = plan.fields[0].levels
+        text = f"holds a scale, which is put in order from {first!r} to {last!r}"
+        if named:
+            text += f"; {' and '.join(map(repr, named))} counts as missing"
+        plan.why = "answers put in order"
+        plan.notes.insert(0, _note(name, f"{text}.", "nominal"))
     return plan
+
+
+def _rare_steps(field: Field, values: pd.Series) -> set[str]:
+    counts = field.read(values).value_counts()
+    return set(counts.index[(counts > 0) & (counts < fewest_holders(len(values)))])
+
+
+def _without_steps(field: Field, rare: set[str], values: pd.Series, described: bool) -> ColumnPlan | None:
+    """An ordinal on which some steps count as missing. None if it is better off as a category.
+
+    A category pools such rows, so a described column's rates still count them.
+    """
+    notes = []
+    if rare:
+        kept = tuple(step for step in field.levels if step not in rare)
+        if described or len(kept) < 2:
+            return None
+        field = replace(field, levels=kept, rare=tuple(sorted({*(field.rare or ()), OTHER})))
+        text = f"has too few rows in {len(rare):,} of its steps to save those, so they count as missing."
+        notes.append(_note(field.name, f"{text} To keep them, declare it with a list of all its steps."))
+    return ColumnPlan([standardised(field, field.numbers(field.read(values)), clip=False)], notes=notes)
 
 
 # Categories
@@ -244,7 +254,7 @@ def _plan_levels(column: Column, values: pd.Series, *, declared: bool, described
 
     plan = None
     if not declared:
-        plan = _as_scale(name, values, counts, described=described) or _as_options(name, counts)
+        plan = _as_scale(name, values, counts, described) or _as_options(name, counts)
         plan = plan or _as_identifier(column, values)
     plan = plan or _as_category(column, counts, fewest_holders(len(values)), declared=declared)
     if len(counts) < len(written) and plan.fields:
@@ -265,26 +275,6 @@ def _merge_capitals(written: Counter[str]) -> Counter[str]:
     for text in _commonest_first(written):
         counts[usual.setdefault(text.casefold(), text)] += written[text]
     return counts
-
-
-def _as_scale(
-    name: Hashable, values: pd.Series, counts: Counter[str], *, described: bool
-) -> ColumnPlan | None:
-    if names_identifier(name) or not (scale := order_answers(counts)):
-        return None
-    steps, no_answers = scale
-    is_rare = {text: count < fewest_holders(len(values)) for text, count in counts.items()}
-    # Like "Don't know, ask my son", an answer that is no step may be somebody's own words.
-    named = [text for text in no_answers if not is_rare[text]]
-    field = Field(name, "ordinal", levels=tuple(steps), rare=(*named, *[OTHER] * (named != no_answers)))
-    hidden = {step for step in steps if is_rare[step] and not is_stock(step)}
-    if not (plan := _without_steps(field, hidden, values, described=described)):
-        return None
-    first, *_, last = plan.fields[0].levels
-    text = f"holds a scale, which is put in order from {first!r} to {last!r}"
-    if named:
-        text += f"; {' and '.join(map(repr, named))} counts as missing"
-    return ColumnPlan(plan.fields, "answers put in order", [_note(name, f"{text}.", "nominal"), *plan.notes])
 
 
 def _as_options(name: Hashable, counts: Counter[str]) -> ColumnPlan | None:

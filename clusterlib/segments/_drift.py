@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from msgspec.structs import replace
-from scipy.special import chdtrc, pdtrc, rel_entr
+from scipy.special import pdtrc
+from scipy.stats import chi2_contingency
 
 from .._describe import show_score, show_share
 from .._notes import Note
@@ -75,7 +76,8 @@ def drift_notes(rows: Labelled, cost_model: CostModel, fitted_sizes: np.ndarray)
     psi, p = _compare(fitted_sizes, sizes)
     has_baselines = rows.clustered[0].baseline is not None
     if has_baselines and psi > LARGE_PSI and p < SHIFT_ALPHA and len(rows.labels) >= SMALLEST_SAMPLE:
-        change = _largest_change([f"segment {j}" for j in range(len(sizes))], fitted_sizes, sizes)
+        names = [f"segment {j}" for j in range(len(sizes))]
+        change = _largest_change(names, fitted_sizes / fitted_sizes.sum(), sizes / sizes.sum())
         notes.append(
             Note(f"The segments' shares have shifted since the fit (PSI {show_score(psi)}){change}.")
         )
@@ -98,19 +100,18 @@ def _column_notes(field: Field, rows: Labelled) -> Iterator[Note]:
         return
     counts = _histogram(field, rows, baseline.edges)
     psi, p = _compare(baseline.counts, counts)
-    missing = counts[-1] / n_rows
-    before = baseline.counts[-1] / baseline.counts.sum()
-    if p < SHIFT_ALPHA and missing > before + MORE_MISSING:
-        text = f"is missing in {show_share(missing)} of the rows, against {show_share(before)} at fit."
+    before = baseline.counts / baseline.counts.sum()
+    now = counts / n_rows
+    if p < SHIFT_ALPHA and now[-1] > before[-1] + MORE_MISSING:
+        text = f"is missing in {show_share(now[-1])} of the rows, against {show_share(before[-1])} at fit."
         yield Note(f"Column {field.source!r} {text}", field.source)
     elif p < SHIFT_ALPHA and psi > LARGE_PSI:
-        if field.is_category:
-            change = _largest_change([*map(repr, field.levels), OTHER], baseline.counts, counts)
+        if field.has_levels:
+            change = _largest_change([*map(repr, field.levels), OTHER], before, now)
         else:
-            change = _change_of_median(field, rows, baseline)
-        yield Note(
-            f"Column {field.name!r} has shifted since the fit (PSI {show_score(psi)}){change}.", field.source
-        )
+            change = _change_of_number(field, _known(field, rows), baseline, counts)
+        text = f"has shifted since the fit (PSI {show_score(psi)}){change}."
+        yield Note(f"Column {field.name!r} {text}", field.source)
 
 
 def _known(field: Field, rows: Labelled) -> np.ndarray:
@@ -131,33 +132,31 @@ def _compare(fitted: np.ndarray, new: np.ndarray) -> tuple[float, float]:
     smoothed = counts + PRIOR_ROWS
     before, now = smoothed / smoothed.sum(axis=1, keepdims=True)
     psi = ((now - before) * np.log(now / before)).sum()
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    deviance = 2 * rel_entr(counts, expected).sum()
-    return float(psi), float(chdtrc(max(counts.shape[1] - 1, 1), max(deviance, 0)))
+    return float(psi), float(chi2_contingency(counts, correction=False, lambda_="log-likelihood").pvalue)
 
 
-def _largest_change(names: list[str], fitted: np.ndarray, new: np.ndarray) -> str:
-    """Of the first bins, which have names: the one whose share has moved most."""
-    before = fitted / fitted.sum()
-    now = new / new.sum()
+def _largest_change(names: list[str], before: np.ndarray, now: np.ndarray) -> str:
+    """Of the first shares, which have names: the one that has moved most."""
     most = np.abs(now - before)[: len(names)].round(12).argmax()
     return f": {names[most]} went from {show_share(before[most])} to {show_share(now[most])} of the rows"
 
 
-def _change_of_median(field: Field, rows: Labelled, baseline: Baseline) -> str:
-    known = _known(field, rows)
-    if len(known) < fewest_holders(len(rows.labels)):
+def _change_of_number(field: Field, known: np.ndarray, baseline: Baseline, counts: np.ndarray) -> str:
+    """The two medians or, if those are alike, the share above the edge at which that has moved most."""
+    if len(known) < fewest_holders(counts.sum()):
         return ""
+    scaled = baseline.edges * field.deviation + field.mean
+    scaled[np.isclose(scaled / field.deviation, 0)] = 0  # or rounding would show it as 1e-17
+    edges = list(map(field.untransformed, scaled))
     # The fitted median is a decile, and so an edge. That may lie just below a few rows that hold its value.
     n = baseline.counts[:-1].sum()
-    is_past_half = 2 * baseline.counts[:-2].cumsum() > n - (fewest_holders(n) - 1)
-    before = field.untransformed(baseline.edges[is_past_half.argmax()] * field.deviation + field.mean)
-    now = np.quantile(known, 0.5, method="lower")
-    if field.has_levels:
-        shown = [repr(field.levels[round(rank)]) for rank in (before, now)]
-    else:
-        shown = [field.show(median) for median in (before, shareable(now, known))]
-    return "" if shown[0] == shown[1] else f": its median is {shown[1]}, where it was {shown[0]}"
+    below = baseline.counts[:-2].cumsum()
+    before = field.show(edges[(2 * below > n - (fewest_holders(n) - 1)).argmax()])
+    now = field.show(shareable(np.quantile(known, 0.5, method="lower"), known))
+    if before != now:
+        return f": its median is {now}, where it was {before}"
+    names = [f"the part above {field.show(edge)}" for edge in edges]
+    return _largest_change(names, 1 - below / n, 1 - counts[:-2].cumsum() / len(known))
 
 
 # Each of these gives a text and the cells behind it: none, if they are as few as any sample would bring.

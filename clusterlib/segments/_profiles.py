@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._describe import Groups, student_margin, weighted_median, wilson
 from .._table.disclosure import fewest_holders, shareable
+from ._drift import is_unchanged
 from ._encode import Labelled
 from ._fields import Field
 
@@ -25,6 +26,7 @@ class ColumnProfile:
     def __init__(self, field: Field, rows: Labelled, k: int) -> None:
         counted = rows.weights > 0
         self.field = field
+        self.is_as_at_fit = is_unchanged(field, rows)
         self.numbers = field.numbers(rows.table[field.name])[counted]  # a level's is its position
         self.is_known = ~np.isnan(self.numbers)
         self.segments = Groups(rows.labels[counted], rows.weights[counted], k)

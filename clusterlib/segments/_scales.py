@@ -50,8 +50,9 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
     return bent if gain >= WORTHWHILE + CHARGE / len(values) else field
 
 
-def with_ranks(field: Field, known: np.ndarray) -> Field:
+def with_ranks(field: Field, numbers: np.ndarray) -> Field:
     """The field ranked among its common values, and among round numbers that stand in for the rare ones."""
+    known = np.sort(numbers[~np.isnan(numbers)])
     fewest = fewest_holders(len(known))
     distinct, counts = np.unique(known, return_counts=True)
     low, high = shareable_range(known)

@@ -120,7 +120,9 @@ def _by_median(profile: ColumnProfile, label: str, groups: list[int]) -> Words:
 
     is_constant = share >= NEARLY_ALL and share > overall_share
     short = f"{label}: {field.show(median)}" if is_constant else _sized(size, label)
-    text = f"{_sized(size, name)}: median {shown[0]} {_others(shown, groups)}"
+    # In another table, a segment named "high" may lie below the rest, and its trait must not say "low".
+    subject = _sized(size, name) if profile.is_as_at_fit else name
+    text = f"{subject}: median {shown[0]} {_others(shown, groups)}"
     return Words(None, value, overall, text, short, f"{label} around {shown[0]}")
 
 

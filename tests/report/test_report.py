@@ -144,3 +144,19 @@ def test_a_figure_from_a_few_answers_has_its_count_and_no_colour(tmp_path, n_ans
     result.report(TABLE.assign(rank=rank), tmp_path / "report.html")
     cell = rf'--shade: 0\.?0?">{shown}<small>{n_answers} of 30 rows'
     assert re.search(cell, (tmp_path / "report.html").read_text("utf-8"))
+
+
+def test_the_same_people_in_the_same_segments_are_still_compared(folder, tmp_path):
+    model = load_segmentation(folder / "model.json")
+    later = TABLE.assign(churned=np.where(RICH, "yes", "no"))
+    assert model.predict(later).equals(model.labels)
+    model.report(later, tmp_path / "report.html")
+    assert "100% 89% to 100% then: 50%" in Page((tmp_path / "report.html").read_text("utf-8")).text
+
+
+def test_in_another_table_no_trait_contradicts_its_segments_name(tmp_path):
+    fees = pd.DataFrame({"fee": [*range(10, 30)] * 5 + [*range(110, 130)] * 3 + [*range(210, 230)] * 2})
+    result = segment(fees, n_clusters=3)
+    result.report(pd.concat([fees, *[fees.tail(40)] * 5]), tmp_path / "report.html")
+    text = Page((tmp_path / "report.html").read_text("utf-8")).text
+    assert "high" in result.names[1] and "fee: median 120" in text and "low fee: median 120" not in text

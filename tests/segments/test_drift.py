@@ -92,6 +92,12 @@ def test_a_shift_is_told_by_the_two_medians(n, factor):
     )
 
 
+def test_a_shift_that_leaves_the_median_is_told_by_a_share():
+    result = segment(pd.DataFrame({"calls": [0] * 900 + [1, 2, 3, 4] * 25}), n_clusters=2)
+    new = pd.DataFrame({"calls": [0] * 275 + [1, 2, 3] * 75})
+    assert "the part above 0 went from 10% to 45% of the rows" in result.check(new)[0]
+
+
 def test_a_shifted_category_names_the_level_that_moved():
     result = segment(pd.DataFrame({"plan": ["a"] * 600 + ["b"] * 300 + ["c"] * 100}), n_clusters=2)
     new = pd.DataFrame({"plan": ["a"] * 30 + ["b"] * 10 + ["c"] * 60})

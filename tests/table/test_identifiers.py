@@ -23,6 +23,9 @@ from clusterlib._table.disclosure import fewest_holders, shareable, shareable_ra
         ("x", [f"9f{i}e4b7ac1d3e8f" for i in range(4)]),
         ("x", [f"NL{i}1ABNA041716{i}352" for i in range(4)]),
         ("first_name", ["ann", "bo", "cy"]),
+        ("x", [f"@{word}_fan" for word in ("jazz", "golf", "chess")]),
+        ("x", ["4 Mill Lane", "Flat 2, 17b Upper Park Rd", "9 rue Cler", "Hauptstraße 12"]),
+        ("x", [f"QQ{123451 + 731 * i}C" for i in range(12)]),
         ("order_id", range(0, 4000, 40)),
     ],
 )
@@ -48,6 +51,10 @@ def test_identifiers(name, values):
                 for drink in ("Tea", "Chai", "Mate")
             ],
         ),
+        ("sku", [f"AB{10_000 + 37 * i}" for i in range(12)]),
+        ("x", ["2 wheel drive", "4 wheel drive"]),
+        ("x", ["5 minute drive", "10 minute drive", "20 minute drive"]),
+        ("store", ["4 High Street", "17 Station Road"]),
         ("store_id", range(8)),
         ("season", ["2021-2022", "2022-2023", "2023-2024"]),
         ("day", ["2024-01-15", "2024-02-17", "2024-11-23"]),
