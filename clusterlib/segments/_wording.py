@@ -14,9 +14,7 @@ from ._traits import MISSING_LEVEL
 
 NEARLY_ALL = 0.8  # of a segment, for a value to name it without a qualifier
 FEW_VALUES = 10  # a number with no more is a rank, a rating or a count, where "low" says less than the value
-# Where a segment's median lies among all the rows, and its mean in their standard deviations.
-RANK_STEPS = (1 / 3, 0.44, 0.56, 2 / 3)
-MEAN_STEPS = (-0.3, -0.1, 0.1, 0.3)
+RANK_STEPS = (1 / 3, 0.44, 0.56, 2 / 3)  # where a segment's median lies among all the rows
 SIZES = ("low", "fairly low", "mid", "fairly high", "high")
 TIMES = ("early", "fairly early", "mid-period", "fairly late", "late")
 LONG_NAME = 45  # characters; a segment's name takes only the end of a longer one
@@ -127,13 +125,11 @@ def _by_median(profile: ColumnProfile, label: str, groups: list[int]) -> Words:
 
 
 def _size(profile: ColumnProfile, segment: int) -> str:
-    """From "low" to "high": by the median's rank, or by the mean where too few rows give a median."""
+    """From "low" to "high", by the rank of the segment's median, or of its mean if the median is hidden."""
     median = profile.medians[segment]
-    if np.isnan(median):
-        step = np.searchsorted(MEAN_STEPS, profile.segments.difference(profile.numbers)[segment])
-    else:
-        ranks = (profile.numbers < median) + (profile.numbers == median) / 2
-        step = np.searchsorted(RANK_STEPS, profile.mean_of(ranks)[-1])
+    centre = profile.plain_means(profile.numbers)[segment] if np.isnan(median) else median
+    ranks = (profile.numbers < centre) + (profile.numbers == centre) / 2
+    step = np.searchsorted(RANK_STEPS, profile.plain_means(np.where(profile.is_known, ranks, np.nan))[-1])
     return (TIMES if profile.field.clock == "date" else SIZES)[step]
 
 

@@ -149,31 +149,16 @@ TESTED = {
 TESTED["mariadb"] = TESTED["mysql"]
 
 _WITH_EXCEPT = ("bigquery", "clickhouse", "databricks", "snowflake")
-_INLINE = (
-    *("athena", "doris", "dremio", "drill", "druid", "dune", "exasol", "fabric", "hive", "materialize"),
-    *(
-        "oracle",
-        "presto",
-        "redshift",
-        "risingwave",
-        "spark",
-        "spark2",
-        "starrocks",
-        "teradata",
-        "trino",
-        "tsql",
-    ),
-)
+_NOT_SQL = ("dax", "prql", "solr", "tableau")
 
 
 def find_dialect(name: str) -> Dialect:
-    known_to_sqlglot = [each.value for each in Dialects if each.value]
-    untested = [each for each in (*_WITH_EXCEPT, *_INLINE) if each in known_to_sqlglot]
+    untested = [each.value for each in Dialects if each.value not in ("", *_NOT_SQL, *TESTED)]
     if name in list(TESTED):
         return TESTED[name]
     if name in untested:
         text = Dialect.text.replace("REPLACE", "OREPLACE") if name == "teradata" else Dialect.text
         return Dialect(name, layout="except" if name in _WITH_EXCEPT else "inline", text=text)
-    if name in known_to_sqlglot:
+    if name in _NOT_SQL:
         raise ValueError(f"{name!r} is no SQL database; choose a dialect such as {', '.join(TESTED)}")
     raise ValueError(f"unknown dialect {name!r}; {suggest(name, [*TESTED, *untested])}")
