@@ -2,7 +2,8 @@
 
 `_read` is the way in. `_file` opens a file, through `_delimited`, `_workbooks` or `_parquet`. `_layout` finds
 the table in its grid, below the `_header` and without the `_totals`. `_parse` reads each `_column`: `_kinds`
-guesses what it holds, `_numbers` and `_dates` know the spellings, and `_conventions` chooses between two.
+guesses what it holds; `_amounts` and `_times` read it, in the spellings that `_numbers` and `_dates` know;
+and `_conventions` chooses its decimal mark or date order.
 """
 
 from ._file import Cells, bare_name, read_cells

@@ -1,67 +1,105 @@
-"""Cells that read two ways, such as 1,234, 01/02/03 and 59:59. Each function here asks the cell's own column
-how it is written, and answers None if the column does not tell.
-"""
+"""The decimal mark of 1,234 and the order of 01/02/2024: settled by what a column shows, or refused."""
 
-import datetime as dt
-import re
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 
-from ._dates import LAST_YEAR, SHORT_DATE, SHORT_TIME, read_dates, read_durations
-from ._numbers import multipliers, read_numbers, symbols, without_words
-from ._text import Distinct, matches, subset
+from .._notes import InputError, Remedy
+from ._amounts import units
+from ._column import Column
+from ._numbers import multipliers
+from ._text import matches, subset
 
-# The words of the option `formats`, and what each puts in a column's rule.
-FORMATS: dict[str, dict[str, Any]] = {
-    "dmy": {"dayfirst": True, "yearfirst": False},
-    "mdy": {"dayfirst": False, "yearfirst": False},
-    "ymd": {"yearfirst": True},
-    "mm:ss": {"minutesfirst": True},
-    "hh:mm": {"minutesfirst": False},
-    "1,234.5": {"decimal": "."},
-    "1.234,5": {"decimal": ","},
-    "1.2M": {"multipliers": True},
+# For each kind, the option that says how it is written, and its values in the order of a column's readings.
+OPTIONS: dict[str, tuple[str, tuple[Any, Any]]] = {
+    "number": ("decimal", (".", ",")),
+    "date": ("dayfirst", (True, False)),
 }
-CLEARLY = 3  # one gap between years must be so many times as wide as another to settle a century
-YEARS_BACK = 20  # a column's century may end so long ago,
-YEARS_AHEAD = 40  # or so far ahead
-SHORTEST_MONTH = 28
-LONGEST_IN_MINUTES = 6  # hours; a column of longer times is not written as 59:59
-WIDEST_STEP = 1000  # a value with a letter, such as 1.2M, is at most so many times the largest plain one
+# Spellings that go with the first reading: $1,234 is in thousands, and 01.02.2024 has the day first.
+_CUSTOMS = {"number": r".*[$£¥₹].*,.*", "date": r"\d+\..*"}
+_FORMAT_OF = {".": "1,234.5", ",": "1.234,5", True: "dmy", False: "mdy"}
 
 
-def parse_format(name: Hashable, text: Any) -> dict[str, Any]:
-    """The entries of a rule that one column's format sets.
-
-    >>> parse_format("born", "ymd 1930-2029")
-    {'yearfirst': True, 'last_year': 2029}
-    """
-    entries: dict[str, Any] = {}
-    for word in str(text).split():
-        century = re.fullmatch(r"([12]\d{3})-([12]\d{3})", word)
-        if century and int(century[2]) - int(century[1]) == 99:
-            entries["last_year"] = int(century[2])
-        elif word in FORMATS:
-            entries |= FORMATS[word]
+def settle(columns: list[Column], option: str, choices: tuple[Any, Any]) -> None:
+    """Put a choice in the rule of each of these columns of one kind, and its reading first."""
+    shown = {column: set(_needs(column)) or _customary(column, choices[0]) for column in columns}
+    others = set().union(*shown.values())
+    # Where a model's other columns are now written in another way, the whole file was saved anew.
+    switched = set().union(*(own - {column.rule.get(option)} for column, own in shown.items()))
+    for column, own in shown.items():
+        needs = _needs(column)
+        saved = column.rule.get(option)
+        given = column.given.get(option, getattr(column.clues, option))
+        if given is not None:
+            candidates = _as_given(column, option, given, own)
+        elif column.clues.is_own_output and len(needs) != 1:
+            candidates = {choices[0] if saved is None else saved}
         else:
-            known = ", ".join(map(repr, FORMATS))
-            raise ValueError(f"the format {word!r} of {name!r} is unknown; use {known} or '1930-2029'")
-    return entries
+            candidates = own or (switched if column.is_saved else set()) or _by_default(column, saved, others)
+        choice = next(iter(candidates)) if len(candidates) == 1 else None
+        if choice is None and _ambiguous(column).any():
+            raise _ambiguity(column)
+        if len(needs) > 1 and not column.clues.is_own_output:
+            column.note(
+                "is written in two ways; each cell was read in its own.", min(needs.values(), key=np.sum)
+            )
+        column.rule[option] = choice
+        if choice == choices[1]:
+            column.readings = column.readings[::-1]
 
 
-def decimal_mark(
-    values: Distinct, ambiguous: pa.Array, separator: str | None, others: set[str]
-) -> str | None:
+def _ambiguous(column: Column) -> np.ndarray:
+    first, second = column.readings
+    return (first < second) | (first > second)
+
+
+def _needs(column: Column) -> dict[Any, np.ndarray]:
+    """The values that need a choice, by that choice: 12,5 needs a decimal comma, and 31/01 the day first."""
+    fits = ~np.isnan(column.readings)
+    _, choices = OPTIONS[column.kind]
+    return {choice: only for choice, only in zip(choices, fits & ~fits[::-1], strict=True) if only.any()}
+
+
+def _customary(column: Column, first: Any) -> set[Any]:
+    texts = subset(column.values.texts, _ambiguous(column))
+    is_customary = len(texts) and matches(texts, _CUSTOMS[column.kind]).all()
+    return {first} if is_customary and not column.rule.get("firm") else set()
+
+
+def _as_given(column: Column, option: str, given: Any, shown: set[Any]) -> set[Any]:
+    if not shown or given in shown:
+        return {given}
+    if not (needs := _needs(column)):
+        column.rule["firm"] = True  # the option overruled the custom, and will next time
+        return {given}
+    if not _ambiguous(column).any():
+        return shown
+    [(choice, contrary)] = needs.items()
+    remedies = Remedy(option, choice, column.clues.purpose), column.with_format(_FORMAT_OF[choice])
+    raise column.error(f"holds {column.quote(contrary, 1)}, which does not fit.", *remedies)
+
+
+def _by_default(column: Column, saved: Any, others: set[Any]) -> set[Any]:
+    separator = column.clues.separator
+    if column.kind == "date":
+        return {saved} - {None}
+    usual = "," if separator == ";" else "."
+    if saved is None:
+        return {_decimal_mark(column, usual, others)} - {None}
+    # Semicolons where there were commas, or the reverse, mean that another locale saved this file.
+    has_moved = {separator, column.rule.get("file", {}).get("separator")} == {",", ";"}
+    return set() if has_moved and saved != usual else {saved}
+
+
+def _decimal_mark(column: Column, usual: str, others: set[str]) -> str | None:
     """For a column in which no value needs either mark. `others` are the marks that other columns need.
 
-    Those can raise a doubt, or confirm the mark that goes with the file's separator, but lend no other.
+    Those can raise a doubt, or confirm the `usual` mark for the file's separator, but lend no other.
     """
-    usual = "," if separator == ";" else "."
-    marks = [mark for mark in ".," if matches(ambiguous, f".*[{mark}].*").any()]
+    values = column.values
+    ambiguous = subset(values.texts, _ambiguous(column))
+    marks = [mark for mark in ".," if matches(ambiguous, rf".*[{mark}]\d.*").any()]
     if len(marks) != 1:
         return usual if not marks and others == {usual} else None
     [mark] = marks
@@ -71,7 +109,7 @@ def decimal_mark(
     is_whole = values.matches(r"\D*[1-9]\d*\D*") & (multipliers(values.texts) == 1)
     has_hundreds = (is_whole & values.matches(r"\D*\d{3}\D*")).any()
     ends_in_zero = matches(ambiguous, r".*0\D*").any()
-    suits_separator = if_thousands == usual and separator in (",", ";")
+    suits_separator = if_thousands == usual and column.clues.separator in (",", ";")
     if has_hundreds and (ends_in_zero or suits_separator) and others <= {if_thousands}:
         return if_thousands
     if others == {if_thousands} == {usual}:
@@ -80,88 +118,17 @@ def decimal_mark(
         return None
     if others == {mark} and mark in (".", usual):
         return mark
-    is_money = bool(set(symbols(values.texts)) - {"%"})
+    is_money = bool(set(units(column)) - {"%"})
     return "." if mark == usual == "." and not others and not is_money else None
 
 
-def has_multipliers(values: Distinct) -> bool | None:
-    """Whether the letter of 1.2M is a factor. It is none in the house number 12B, or in 1500m."""
-    factors = multipliers(values.texts)
-    numbers = np.fmax(*abs(read_numbers(without_words(values.texts))))
-    is_plain = (factors == 1) & ~np.isnan(numbers)
-    is_lettered = (factors > 1) & ~np.isnan(numbers)
-    lettered = subset(values.texts, is_lettered)
-    if not len(lettered) or symbols(without_words(lettered)) or matches(lettered, r".*\pL\pL\.?").any():
-        return True
-    if (values.matches(r"[\d.,]+ ?\pL+") & (factors == 1)).sum() >= len(lettered):
-        return False
-    if not is_plain.any():
-        return bool(matches(lettered, r".*[kK].*|.*\d[.,]\d.*M.*").any())
-    smallest = (numbers * factors)[is_lettered].min()
-    return True if smallest <= WIDEST_STEP * numbers[is_plain].max() else None
-
-
-def is_year_first(values: Distinct, saved: bool | None) -> bool | None:
-    """Whether 23-01-15 is in 2023. Where every date fits both ways, the years are the narrower range."""
-    texts = subset(values.texts, values.matches(SHORT_DATE))
-    n_year_first = np.count_nonzero(~np.isnat(read_dates(texts, yearfirst=True)[0]))
-    n_year_last = max(np.count_nonzero(~np.isnat(dates)) for dates in read_dates(texts))
-    if min(n_year_first, n_year_last) < 0.9 * max(n_year_first, n_year_last) or not n_year_first:
-        return bool(n_year_first > n_year_last)
-    if saved is not None:
-        return saved
-    if n_year_first < 0.99 * n_year_last:
-        return False
-    parts = pc.extract_regex(texts, r"^(?P<first>\d+)\D\d+\D(?P<last>\d+)")
-    first, last = (np.unique(parts.field(name).cast(pa.int64())) for name in ("first", "last"))
-    are_month_starts = first.tolist() == [1]
-    are_month_ends = first.min() >= SHORTEST_MONTH and first.max() <= 31
-    if are_month_starts or are_month_ends or _span(first) >= 0.8 * _span(last):
-        return False
-    return True if len(last) >= SHORTEST_MONTH and last.max() <= 31 else None
-
-
-def _span(years: np.ndarray) -> int:
-    """The length of the shortest period that holds these sorted two-digit years."""
-    return int(100 - np.diff(years, append=years[0] + 100).max())
-
-
-def this_year() -> int:
-    return dt.date.today().year
-
-
-def last_year(years: np.ndarray, *, are_births: bool) -> int | None:
-    """The end of the century in which these two-digit years lie.
-
-    It is 2039, unless that puts a date in the future. Then the century ends in the widest gap between them.
-    """
-    now = this_year()
-    if not np.isin(years, np.arange(now + 1, LAST_YEAR + 1) % 100).any():
-        return now if are_births else LAST_YEAR
-
-    def gap(end: int) -> int:
-        return int(((end - years) % 100).min() + ((years - end - 1) % 100).min() + 1)
-
-    past = max(range(now, now - YEARS_BACK, -1), key=gap)
-    past = past if gap(past) >= CLEARLY * gap(now) else now
-    ahead = max(range(LAST_YEAR, now + YEARS_AHEAD), key=gap)
-    if are_births or gap(past) >= CLEARLY * gap(ahead):
-        return past
-    if gap(ahead) >= CLEARLY * gap(past) or years.max() <= LAST_YEAR % 100:
-        return ahead
-    return None
-
-
-def is_minutes_first(values: Distinct) -> bool | None:
-    """Whether 12:45 is minutes and seconds, as it is beside 59:59 and 1:02:10."""
-    is_short = values.matches(SHORT_TIME)
-    hours = read_durations(values.texts) / np.timedelta64(1, "h")
-    is_past_a_day = is_short & (hours > 24)
-    in_full = hours[values.matches(r"-?\d+:\d\d:\d\d.*") & ~np.isnan(hours)]
-    if values.matches(r"\d+:\d\d[.,]\d+").any():  # only seconds have fractions
-        return True
-    if not len(in_full):
-        return None if values.share(is_past_a_day) > 0.05 else False
-    if np.median(in_full) < LONGEST_IN_MINUTES:
-        return True if is_past_a_day.any() else None
-    return None if is_past_a_day.any() and in_full.max() <= 24 else False
+def _ambiguity(column: Column) -> InputError:
+    option, choices = OPTIONS[column.kind]
+    ambiguous = _ambiguous(column)
+    one, other = (
+        f"{value:.12g}" if column.kind == "number" else f"{pd.Timestamp(value):%d %B}".lstrip("0")
+        for value in column.readings[:, ambiguous.argmax()]
+    )
+    mixed = "is written in two ways, and " if len(_needs(column)) > 1 else ""
+    text = f"{mixed}holds {column.quote(ambiguous, 1)}, which may be {one} or {other}."
+    return column.error(text, *(Remedy(option, choice, column.clues.purpose) for choice in choices))

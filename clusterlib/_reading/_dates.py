@@ -47,7 +47,7 @@ _ZONES |= {"aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "brt": -3, "adt": -3,
 _ZONES |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _ZONES |= {"akdt": -8, "akst": -9, "hst": -10}
 _CLOCK = (
-    r"(?P<hour>\d{1,6}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?"
+    r"(?P<hour>\d{1,6}):(?P<minute>\d{2,7})(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?"
     r" ?(?:(?P<half>[ap])\.?m\.?)?"
 )
 _ZONE = (
@@ -58,11 +58,11 @@ _DAYS = r"(?:(?P<days>-?\d{1,6}) days?,? \+?|(?P<minus>-))?"
 _SECONDS_A_DAY = 86_400
 
 
-def read_dates(texts: pa.Array, *, yearfirst: bool = False, last_year: int = LAST_YEAR) -> list[np.ndarray]:
+def read_dates(texts: pa.Array, *, yearfirst: bool = False, last_year: int = LAST_YEAR) -> np.ndarray:
     """Each text as a datetime64 or NaT, with the day first and with the month first. Zones become UTC."""
     if matches(texts, _PLAIN_ISO).all():
         with suppress(pa.ArrowInvalid):  # such as 30 February
-            return [texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)] * 2
+            return np.array([texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)] * 2)
 
     # A million moments have few distinct days and times of day.
     parts = pc.extract_regex(pc.utf8_lower(texts), r"(?s)^(?P<day>.*?)(?:[ t](?P<time>\d\d?:.*))?$")
@@ -76,7 +76,7 @@ def read_dates(texts: pa.Array, *, yearfirst: bool = False, last_year: int = LAS
     counts = subset(texts, is_serial).cast(pa.float64()).to_numpy()
     moments[:, is_serial] = _SERIAL_ZERO + _as_durations(counts * _SECONDS_A_DAY)
     # 9999-12-31 stands for "never" in databases; a zone or rounding must not push it off the calendar.
-    return list(np.minimum(np.maximum(moments, _FIRST_MOMENT), _LAST_MOMENT))
+    return np.minimum(np.maximum(moments, _FIRST_MOMENT), _LAST_MOMENT)
 
 
 def _day(text: str, yearfirst: bool, last_year: int) -> tuple[np.datetime64, np.datetime64]:
@@ -134,62 +134,42 @@ def _date(year: int, month: int, day: int) -> np.datetime64:
 
 def _times_of_day(texts: pa.Array) -> np.ndarray:
     """Lower-case texts as the time since midnight in UTC, or NaT. An empty text is midnight."""
-    seconds = np.where(matches(texts, ""), 0, np.nan)
-    pattern = f"{_CLOCK} ?{_ZONE}"
-    fits = matches(texts, pattern)
-    if fits.any():
-        parts = pc.extract_regex(subset(texts, fits), f"^{pattern}$")
-        local = _on_the_clock(parts)
-        seconds[fits] = np.where(local <= _SECONDS_A_DAY, local - _ahead_of_utc(parts), np.nan)
-    return _as_durations(seconds)
+    parts = pc.extract_regex(pc.if_else(pc.equal(texts, ""), "0:00", texts), f"^{_CLOCK} ?{_ZONE}$")
+    local = _on_the_clock(parts)
+    zones = pc.index_in(parts.field("zone"), pa.array(_ZONES.keys())).fill_null(0).to_numpy()
+    offset = 3600 * _number(parts, "zone_hours") + 60 * _number(parts, "zone_minutes")
+    ahead = 3600 * np.take(list(_ZONES.values()), zones) + np.where(_is(parts, "sign", "-"), -offset, offset)
+    return _as_durations(np.where(local <= _SECONDS_A_DAY, local - ahead, np.nan))
 
 
 def read_durations(texts: pa.Array, *, minutesfirst: bool = False) -> np.ndarray:
     """Each text as a timedelta64 or NaT. A time of day is the time since midnight, in its own zone."""
     texts = pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+ days?)$", r"\1 0:00")
-    seconds = np.full(len(texts), np.nan)
-    is_in_minutes = matches(texts, SHORT_TIME) & minutesfirst
-    if minutesfirst:  # 59:59.5 is read as 59:00:59.5, and its "hours" are then taken for minutes
-        texts = pc.replace_substring_regex(texts, r"^(-?\d+):(\d\d(?:[.,]\d+)?)$", r"\1:00:\2")
-    pattern = f"{_DAYS}{_CLOCK} ?(?:{'|'.join(_ZONES)})?"
-    fits = matches(texts, pattern)
-    if fits.any():
-        parts = pc.extract_regex(subset(texts, fits), f"^{pattern}$")
-        signs = np.where(matches(parts.field("minus"), "-"), -1, 1)
-        in_minutes = 60 * _field(parts, "hour") + _field(parts, "second")
-        length = np.where(is_in_minutes[fits], in_minutes, _on_the_clock(parts))
-        seconds[fits] = _field(parts, "days") * _SECONDS_A_DAY + signs * length
-    return _as_durations(seconds)
-
-
-def zones(texts: pa.Array) -> list[str]:
-    """The zones that these times end in."""
-    endings = pc.unique(pc.replace_substring_regex(pc.utf8_lower(texts), r"^.*[^a-z]", "")).to_pylist()
-    return sorted(ending.upper() for ending in endings if ending in _ZONES)
+    if minutesfirst:  # 75:30 is 0:075:30
+        texts = pc.replace_substring_regex(texts, r"^(-?)(\d+:\d\d(?:[.,]\d+)?)$", r"\10:0\2")
+    parts = pc.extract_regex(texts, f"^{_DAYS}{_CLOCK} ?(?:{'|'.join(_ZONES)})?$")
+    signs = np.where(_is(parts, "minus", "-"), -1, 1)
+    return _as_durations(_number(parts, "days") * _SECONDS_A_DAY + signs * _on_the_clock(parts))
 
 
 def _on_the_clock(parts: pa.StructArray) -> np.ndarray:
-    """Seconds since midnight; NaN for a time such as 15:00 am."""
-    hours = _field(parts, "hour")
-    is_am = matches(parts.field("half"), "a")
-    is_pm = matches(parts.field("half"), "p")
+    """Seconds since midnight; NaN for a time such as 15:00 am or 09:60."""
+    hours, minutes = _number(parts, "hour"), _number(parts, "minute")
+    is_am, is_pm = _is(parts, "half", "a"), _is(parts, "half", "p")
     is_impossible = (is_am & (hours > 12)) | (is_pm & ((hours == 0) | (hours > 23)))
-    hours = np.where(is_impossible, np.nan, hours)
+    is_impossible |= (hours > 0) & (minutes > 59)
     hours = np.where(is_am | is_pm, hours % 12 + 12 * is_pm, hours)
-    return 3600 * hours + 60 * _field(parts, "minute") + _field(parts, "second")
+    return np.where(is_impossible, np.nan, 3600 * hours + 60 * minutes + _number(parts, "second"))
 
 
-def _ahead_of_utc(parts: pa.StructArray) -> np.ndarray:
-    named = parts.field("zone").dictionary_encode()
-    hours = np.array([_ZONES.get(zone, 0) for zone in named.dictionary.to_pylist()])[named.indices.to_numpy()]
-    signs = np.where(matches(parts.field("sign"), "-"), -1, 1)
-    return 3600 * hours + signs * (3600 * _field(parts, "zone_hours") + 60 * _field(parts, "zone_minutes"))
+def _is(parts: pa.StructArray, name: str, text: str) -> np.ndarray:
+    return pc.equal(parts.field(name), text).fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def _field(parts: pa.StructArray, name: str) -> np.ndarray:
-    """A part as numbers, with 0 where it was not written."""
-    texts = pc.replace_substring(parts.field(name), ",", ".")
-    return pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()).to_numpy()
+def _number(parts: pa.StructArray, name: str) -> np.ndarray:
+    """A part as numbers, with 0 where it was not written, and NaN where the text is no time."""
+    texts = pc.replace_substring(pc.struct_field(parts, name), ",", ".")
+    return pc.if_else(pc.equal(texts, ""), "0", texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _as_durations(seconds: np.ndarray) -> np.ndarray:

@@ -14,14 +14,13 @@ import pandas as pd
 import pyarrow as pa
 
 from .._notes import InputError, Note, Remedy
-from . import _formats
-from ._formats import check_limits, damage_reported, unpacked
+from ._formats import check_limits, unpacked
 
 # In order of preference: commas turn up inside cells far more often than tabs do.
 SEPARATORS = ("\t", ";", "|", ",")
 MAX_LINE = 10**7  # characters in a line, or in a cell
 HEAD_LINES = 200  # from which the separator is told
-HEAD_LENGTH = 2 * 10**6  # characters; of long lines, fewer are enough
+HEAD_LENGTH = 2 * 10**6  # characters of them, at most
 SAMPLE_LENGTH = 20_000  # characters, for clevercsv, which is slow
 SPLIT_SHARE = 0.25  # of those lines; a mark that stands in fewer is no separator
 BLOCK_LINES = 500  # Arrow holds a block in a tenth of the memory that Python's strings take
@@ -36,29 +35,26 @@ _OTHER_ENCODINGS = (
 
 
 def read_grid(
-    path: Path, separator: str | None, encoding: str | None, notes: list[Note]
-) -> tuple[pd.DataFrame, str]:
-    """The cells by line number, and the separator. A cell that a short line lacks is missing."""
-    with damage_reported(path, "a packed file"), unpacked(path) as file:
-        file.seek(_formats.MAX_BYTES)  # unpacks no further than the limit
-        check_limits(path, size=file.tell() + 1 if file.read(1) else 0)
+    path: Path, separator: str | None, encoding: str | None
+) -> tuple[pd.DataFrame, str, list[Note]]:
+    """The cells by line number, the separator, and notes. A cell that a short line lacks is missing."""
+    notes: list[Note] = []
     usual_limit = csv.field_size_limit(MAX_LINE)
     try:
-        with unpacked(path) as file, io.TextIOWrapper(file, encoding or "utf-8-sig", newline="") as text:
+        with unpacked(path) as file, io.TextIOWrapper(file, encoding or "utf-8", newline="") as text:
             lines = _lines(path, text)
-            head = _head(lines)
+            head = list(islice(lines, HEAD_LINES)) or [""]
             head[0] = head[0].removeprefix("\ufeff")
             if "\0" in head[0]:  # no table starts so
                 raise UnicodeError
             if declared := _DECLARED.fullmatch(head[0]):
                 separator = separator or declared[1]
                 head[0] = "\n"
-            check_limits(path, columns=max(head[0].count(mark) for mark in SEPARATORS))
             separator = separator or _find_separator(head)
             # Spaces are kept as written, unless they hide a quotation mark.
             is_padded = separator == " " or any(f'{separator} "' in line for line in head)
             records = _records(chain(head, lines), separator, is_padded, notes)
-            return _to_grid(path, records), separator
+            return _to_grid(path, records), separator, notes
     except UnicodeError:
         others = tuple(remedy for remedy in _OTHER_ENCODINGS if remedy.value != encoding)
         raise InputError(f"{path.name} is not {encoding or 'UTF-8'} text.", remedies=others) from None
@@ -77,17 +73,6 @@ def _lines(path: Path, text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _head(lines: Iterator[str]) -> list[str]:
-    head = []
-    length = 0
-    for line in islice(lines, HEAD_LINES):
-        head.append(line)
-        length += len(line)
-        if length > HEAD_LENGTH:
-            break
-    return head or [""]
-
-
 def _too_long(path: Path, what: str) -> InputError:
     return InputError(
         f"{path.name} has {what} past the limit of {MAX_LINE:,} characters; shorten or remove it"
@@ -96,7 +81,7 @@ def _too_long(path: Path, what: str) -> InputError:
 
 def _find_separator(lines: list[str]) -> str:
     """The mark that stands in the longest run of lines; of several, the one that clevercsv prefers."""
-    sample = "".join(line for line in lines if line.strip())
+    sample = "".join(line for line in lines if line.strip())[:HEAD_LENGTH]
     unquoted = _QUOTED.sub("x", sample)
     runs = {mark: _longest_run(unquoted, mark) for mark in SEPARATORS}
     marks = [mark for mark in SEPARATORS if runs[mark] == max(runs.values())]
@@ -139,28 +124,22 @@ def _records(
 
     number = 1
     was_empty = False
-    swallowing = []
     for row in reader(remembered()):
         if len(taken) > 1:  # either a line break in a cell, or a stray quotation mark that swallows rows
             try:
                 next(reader(taken, strict=True))
             except csv.Error:
                 raise InputError(f"line {number} opens a quotation mark that is not closed; fix it") from None
-            if _look_like_rows(taken, separator, len(row)):
-                swallowing.append((number, number + len(taken) - 1))
+            if not notes and _look_like_rows(taken, separator, len(row)):
+                text = (
+                    f"Lines {number} to {number + len(taken) - 1} look like several rows, but quotation marks"
+                )
+                notes.append(Note(f"{text} make them one. If they are several, remove all such marks."))
         if row or not was_empty:
             yield number, row
         was_empty = not row
         number += len(taken)
         taken.clear()
-    if swallowing:
-        first, last = swallowing[0]
-        notes.append(
-            Note(
-                f"Lines {first} to {last} look like several rows, but quotation marks make them one "
-                f"({len(swallowing):,} such in all). If they are several, remove the marks."
-            )
-        )
 
 
 def _to_grid(path: Path, records: Iterator[tuple[int, list[str]]]) -> pd.DataFrame:

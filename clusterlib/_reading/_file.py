@@ -8,7 +8,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,12 @@ from typing import Any
 import pandas as pd
 
 from .._notes import InputError, Note, Remedy
-from .._table.options import suggest
+from .._table.frames import as_frame
+from .._table.schema import by_column
+from ._column import Clues
 from ._delimited import SEPARATORS, read_grid
-from ._formats import find_format, first_bytes
+from ._formats import HEAD_BYTES, find_format, unpacked
 from ._grid import HEAD_ROWS, Grid
-from ._kinds import Clues
 from ._layout import find_table
 from ._parquet import read_parquet
 from ._parse import Parsed, Rules, parse
@@ -41,48 +42,37 @@ class Cells:
     is_own_output: bool = False
 
     def parse(
-        self,
-        *,
-        types: Mapping[str, Any] | None = None,
-        missing: Any = None,
-        decimal: str | None = None,
-        dayfirst: bool | None = None,
-        formats: Mapping[str, str] | None = None,
-        wanted: Collection[str] = (),
+        self, *, types: Any = None, missing: Any = None, wanted: Collection[str] = (), **written: Any
     ) -> Parsed:
         """The table of values. A hidden column is left out, unless it has a type or is `wanted`."""
-        self._check_columns("types", types)
-        self._check_columns("formats", formats)
-        clues = Clues(decimal, dayfirst, formats or {}, self.opened.get("separator"))
-        hidden = [name for name in self.hidden if name not in (types or {}) and name not in wanted]
-        unread = dict.fromkeys(hidden, "ignore")
-        parsed = parse(self.table, types={**(types or {}), **unread}, missing=missing, clues=clues)
-        notes = [*self.notes, *(self._hidden_note(name) for name in hidden), *parsed.notes]
+        types = by_column("types", types, list(self.table))
+        hidden = [name for name in self.hidden if name not in types and name not in wanted]
+        clues = self._clues(list(self.table), **written)
+        parsed = parse(
+            self.table, types=types | dict.fromkeys(hidden, "ignore"), missing=missing, clues=clues
+        )
+        notes = [*self.notes, *map(self._hidden_note, hidden), *parsed.notes]
         rules = {
-            name: rule | {"file": self.opened} for name, rule in parsed.rules.items() if name not in hidden
+            name: parsed.rules[name] | {"file": self.opened} for name in self.table if name not in hidden
         }
         return Parsed(parsed.frame.drop(columns=hidden), rules, notes)
 
-    def parse_by(
-        self,
-        rules: Rules,
-        *,
-        decimal: str | None = None,
-        dayfirst: bool | None = None,
-        formats: Mapping[str, str] | None = None,
-    ) -> Parsed:
+    def parse_by(self, rules: Rules, **written: Any) -> Parsed:
         """The table with the columns of a saved model read by its rules, and under its names."""
-        self._check_columns("formats", [name for name in formats or {} if name not in rules])
-        clues = Clues(decimal, dayfirst, formats or {}, self.opened.get("separator"), self.is_own_output)
+        clues = self._clues([*rules, *self.table], **written)
         parsed = parse(self.table.rename(columns=self._respelt(rules)), rules=rules, clues=clues)
         return Parsed(parsed.frame, parsed.rules, [*self.notes, *parsed.notes])
 
-    def _check_columns(self, option: str, names: Collection[str] | None) -> None:
-        for name in names or ():
-            if name not in self.table:
-                raise ValueError(
-                    f"{option} names {name!r}, which is not a column; {suggest(name, self.table)}"
-                )
+    def _clues(
+        self, names: list[Any], decimal: Any = None, dayfirst: Any = None, formats: Any = None
+    ) -> Clues:
+        """From the options that say how values are written."""
+        if decimal not in (None, ".", ","):
+            raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
+        if dayfirst not in (None, True, False):
+            raise ValueError(f"dayfirst must be True or False, not {dayfirst!r}")
+        formats = by_column("formats", formats, names)
+        return Clues(decimal, dayfirst, formats, self.opened.get("separator"), self.is_own_output)
 
     def _hidden_note(self, name: str) -> Note:
         is_numbers = pd.to_numeric(self.table[name], errors="coerce").count() > len(self.table) / 2
@@ -117,28 +107,25 @@ def read_cells(
     earlier: dict[str, Any] = next((rule["file"] for rule in (like or {}).values() if "file" in rule), {})
     form = find_format(path)
     if form == "parquet":
-        table = read_parquet(path)
-        check_names(table)
-        if table.empty:
-            raise ValueError("the file has column names but no rows")
+        table = as_frame(read_parquet(path))
         return Cells(table, list(table))
 
-    own_separator = _separator_if_ours(path, earlier) if like and form == "delimited" else None
     hidden: set[int] = set()
+    own_separator = None
     if form == "workbook":
-        found = read_sheet(path, sheet, earlier.get("sheet"))
-        cells = found.grid
-        hidden = found.hidden_columns
-        notes = found.notes
+        cells, hidden, notes = read_sheet(path, sheet, earlier.get("sheet"))
         opened: dict[str, Any] = {"sheet": sheet}
     else:
-        notes = []
-        encoding = encoding or _encoding_as_before(path, earlier, notes)
-        separator = separator or own_separator
-        if earlier.get("separator") not in SEPARATORS:  # a usual one changes with whoever saves the file
-            separator = separator or earlier.get("separator")
-        cells, separator = read_grid(path, separator, encoding, notes)
-        opened = {"separator": separator, "encoding": encoding}
+        own_separator, own_encoding = _as_before(path, earlier) if like else (None, None)
+        # A usual separator changes with whoever saves the file.
+        unusual = None if earlier.get("separator") in SEPARATORS else earlier.get("separator")
+        cells, separator, notes = read_grid(
+            path, separator or own_separator or unusual, encoding or own_encoding
+        )
+        opened = {"separator": separator, "encoding": encoding or own_encoding}
+        if own_encoding and not encoding:
+            text = f"The file was read as {own_encoding} text, as the model's own table was."
+            notes.append(Note(text, remedies=(Remedy("encoding", "utf-8"),)))
 
     grid = Grid.of(cells)
     opened |= {"header_row": header_row, "footer_rows": footer_rows}
@@ -175,25 +162,14 @@ def _check_options(separator: str | None, header_row: int | None, footer_rows: i
             raise ValueError(f"{option} must be a whole number, 0 or more, not {value!r}")
 
 
-def check_names(table: pd.DataFrame) -> None:
-    if len(twice := table.columns[table.columns.duplicated()]):
-        raise ValueError(f"the table has duplicate column names: {twice[0]!r} stands twice; rename one")
-
-
-def _separator_if_ours(path: Path, earlier: dict[str, Any]) -> str | None:
-    """The separator, if the header ends as ours do. After another encoding, ours have a byte-order mark."""
-    head = first_bytes(path)
+def _as_before(path: Path, earlier: dict[str, Any]) -> tuple[str | None, str | None]:
+    """The separator, if the header ends as ours do; and the model's encoding, unless the file names UTF-8."""
+    with unpacked(path) as file:
+        head = file.read(HEAD_BYTES)
+    if "encoding" in earlier and not head.startswith(codecs.BOM_UTF8):  # ours then have that mark
+        return None, earlier["encoding"]
     found = _OWN_HEADER.search(head)
-    is_in_our_encoding = head.startswith(codecs.BOM_UTF8) or "encoding" not in earlier
-    return found[1].decode() if found and is_in_our_encoding else None
-
-
-def _encoding_as_before(path: Path, earlier: dict[str, Any], notes: list[Note]) -> str | None:
-    if "encoding" not in earlier or first_bytes(path).startswith(codecs.BOM_UTF8):
-        return None
-    text = f"The file was read as {earlier['encoding']} text, as the model's own table was."
-    notes.append(Note(text, remedies=(Remedy("encoding", "utf-8"),)))
-    return earlier["encoding"]
+    return found[1].decode() if found else None, None
 
 
 def _header_as_before(grid: Grid, rules: Rules, earlier: dict[str, Any]) -> int | None:

@@ -21,34 +21,26 @@ _PACKED: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_READ_BY_START = {rb"PAR1": "parquet", rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook"}
-_READ_BY_SUFFIX = dict.fromkeys([".parquet", ".pq"], "parquet")
-_READ_BY_SUFFIX |= dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook")
 _TEXT_START = rb"(\xef\xbb\xbf)?\s*"
-_OTHERS_BY_START = {
-    rb"\$FL[23]": "an SPSS file",
-    rb"<stata_dta>|[q-s][\x01\x02]\x01\0": "a Stata file",
-    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
-    rb"RD[AX][23]\n|X\n\0\0\0[\x02\x03]": "an R data file",
-    rb"%PDF-": "a PDF file",
-    rb"SQLite format 3": "an SQLite database",
-    rb"ARROW1\0|FEA1\0": "a Feather file",
-    rb"\x80[\x02-\x05]": "a pickle",
-    rb"Obj\x01": "an Avro file",
-    rb"ORC[\0-\x11]": "an ORC file",
-    rb"MATLAB \d": "a MATLAB file",
-    rb"\x93NUMPY": "a NumPy file",
-    rb"\0\x01\0\0Standard (Jet|ACE)": "an Access database",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    rb"\x89HDF": "an HDF5 file",
-    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive",
-    _TEXT_START
-    + rb'((\[\s*)?\{\s*("[^"]*"\s*:|\})|\[\s*[\["]|\[.*\]\s*\n\[.*\]\s)': "a JSON or JSON lines file",
-    _TEXT_START + rb"(?i:<\?xml|<!doctype|<html|<table[ >])": "an HTML or XML file",
-    rb"(?i:(%[^\n]*\n|\s)*@relation\s)": "an ARFF file",
+_JSON = rb'(\[\s*)?\{\s*("[^"]*"\s*:|\})|\[\s*[\["]|\[.*\]\s*\n\[.*\]\s'
+# Each format, by how its files start or else by their suffix.
+_FORMATS = {
+    "an SPSS file": (rb"\$FL[23]", ".sav .zsav .por"),
+    "a Stata file": (rb"<stata_dta>|[q-s][\x01\x02]\x01\0", ".dta"),
+    "a SAS file": (rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}", ".sas7bdat .xpt"),
+    "an R data file": (rb"RD[AX][23]\n|X\n\0\0\0[\x02\x03]", ".rds .rda .rdata"),
+    "a PDF file": (rb"%PDF-", ".pdf"),
+    "an SQLite database": (rb"SQLite format 3", ".sqlite"),
+    "a JSON or JSON lines file": (_TEXT_START + b"(" + _JSON + b")", ".json .jsonl .ndjson"),
+    "an HTML or XML file": (_TEXT_START + rb"(?i:<\?xml|<!doctype|<html|<table[ >])", ".html .xml"),
+    "an ARFF file": (rb"(?i:(%[^\n]*\n|\s)*@relation\s)", ".arff"),
+    "parquet": (rb"PAR1", ".parquet .pq"),
+    "workbook": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", ".xlsx .xlsm .xls .ods"),
+    "a binary file": (rb"[^\n]*\0{8}", ".bin"),  # in no encoding does a first line hold so many zeros
 }
-_BINARY = rb"[^\n]*\0{8}"  # in no encoding does a first line hold so many zeros
-_OTHER_SUFFIXES = ".xlsb .numbers .json .jsonl .ndjson .xml .html .docx .zip .feather .pkl .sav .dta .rds"
+_OTHER_SUFFIXES = (
+    ".xlsb .numbers .docx .zip .7z .rar .zst .feather .arrow .avro .orc .pkl .npy .mat .h5 .png .jpg"
+)
 
 
 def find_format(path: Path) -> str:
@@ -57,27 +49,21 @@ def find_format(path: Path) -> str:
         return "parquet"
     if not path.is_file():
         raise FileNotFoundError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
-    check_limits(path, size=path.stat().st_size)
-    head = first_bytes(path)
+    with damage_reported(path, "a packed file"), unpacked(path) as file:
+        head = file.read(HEAD_BYTES)
+        file.seek(MAX_BYTES)  # unpacks no further than the limit
+        check_limits(path, size=MAX_BYTES + len(file.read(1)))
     if not head:
         raise ValueError(f"{path.name} is empty")
     suffix = path.suffix.lower()
-    for start, name in _OTHERS_BY_START.items():
-        if re.match(start, head):
-            raise _not_read(path, name)
-    if suffix in _OTHER_SUFFIXES.split():
-        raise _not_read(path, f"a {suffix} file")
-    for start, name in _READ_BY_START.items():
-        if re.match(start, head):
-            return name
-    if re.match(_BINARY, head):
-        raise _not_read(path, "a binary file")
-    return _READ_BY_SUFFIX.get(suffix, "delimited")
-
-
-def first_bytes(path: Path) -> bytes:
-    with damage_reported(path, "a packed file"), unpacked(path) as file:
-        return file.read(HEAD_BYTES)
+    found = [f"a {suffix} file"] if suffix in _OTHER_SUFFIXES.split() else []
+    found += [name for name, (start, _) in _FORMATS.items() if re.match(start, head)]
+    found += [name for name, (_, suffixes) in _FORMATS.items() if suffix in suffixes.split()]
+    if found and found[0] not in ("parquet", "workbook"):
+        raise ValueError(
+            f"{path.name} is {found[0]}, which is not read; save the table as CSV, xlsx or Parquet"
+        )
+    return found[0] if found else "delimited"
 
 
 def unpacked(path: Path) -> IO[bytes]:
@@ -109,7 +95,3 @@ def damage_reported(path: Path, form: str) -> Iterator[None]:
         raise InputError(
             f"{path.name} is damaged, locked by a password, or not {form} ({error}); save the table again"
         ) from None
-
-
-def _not_read(path: Path, name: str) -> ValueError:
-    return ValueError(f"{path.name} is {name}, which is not read; save the table as CSV, xlsx or Parquet")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._numbers import NUMBER
-from ._text import MISSING, PLACEHOLDER, QUOTED_LENGTH, SPACES, as_arrow, cell_text, clean, matches
+from ._text import MISSING, PLACEHOLDER, QUOTED_LENGTH, SPACES, cell_text, clean, matches
 
 VALUE = rf"{NUMBER}|\d+[-/.:]\d+[-/.:]\d.*|\d+:\d\d"  # a number, a date or a time
 YEAR = r"(?:19|20)\d\d"
@@ -44,14 +44,10 @@ class Grid:
     def texts(self, columns: slice | np.ndarray | list[int] = slice(None)) -> np.ndarray:
         """The cells as clean text. For a few rows only."""
         cells = self.cells.iloc[:, columns].to_numpy(object, na_value="")
-        texts = pa.array(map(cell_text, cells.ravel()), pa.string())
-        return clean(texts).to_numpy(zero_copy_only=False).reshape(cells.shape)
-
-    def matches(self, position: int, pattern: str) -> np.ndarray:
-        """Which cells of one column match the pattern, as they are written."""
-        return matches(
-            as_arrow(self.cells.iloc[:, position].astype("string[pyarrow]")).fill_null(""), pattern
+        texts = pa.array(
+            [cell if isinstance(cell, str) else cell_text(cell) for cell in cells.flat], pa.string()
         )
+        return clean(texts).to_numpy(zero_copy_only=False).reshape(cells.shape)
 
     def quote(self, row: int) -> str:
         """The start of a row, for an error. Notes quote nothing, since they are saved with a model."""

@@ -15,7 +15,6 @@ _DATE = r"\d+[-/.]\d+[-/.]\d+"
 # What SurveyMonkey writes under a question without options.
 _WHOLE_ANSWER = ("Response", "Open-Ended Response")
 _IMPORT_ID = r"""\{ ?["']ImportId["'].*"""
-_QUALTRICS_LABELS = {("StartDate", "Start Date"), ("ResponseId", "Response ID"), ("V1", "ResponseID")}
 
 
 class Header(NamedTuple):
@@ -29,24 +28,26 @@ def find_header(grid: Grid) -> Header:
     texts = grid[:HEAD_ROWS].texts()
     widths = np.count_nonzero(texts, axis=1)
     for row in range(min(TOP_ROWS, len(texts) - 1)):
-        if widths[row] <= widths[:row].max(initial=0):  # only titles stand above a header
-            continue
-        if n_rows := _qualtrics_rows(texts[row:]):
-            text = f"The header of a Qualtrics export runs to line {grid.line(row + n_rows - 1)}"
-            return Header(
-                row, row + n_rows, texts[row], [_left_out(grid, row, f"{text}; only its names were kept.")]
-            )
-        if _holds_options(texts[row:]):
+        # Only titles stand above a header.
+        if widths[row] > widths[:row].max(initial=0) and _holds_options(texts[row:]):
             text = f"Line {grid.line(row + 1)} holds a survey's options, and was joined to the names."
             return Header(row, row + 2, _joined_names(*texts[row : row + 2]), [_left_out(grid, row, text)])
 
     row = _fullest_row_of_words(texts, grid.after_blank[:HEAD_ROWS])
     notes = _check_names(grid, texts, row)
-    if not _describes_columns(texts[row:]):
-        return Header(row, row + 1, texts[row], notes)
-    text = f"Line {grid.line(row + 1)} holds units, questions or descriptions, and was left out."
-    notes.append(_left_out(grid, row, text))
-    return Header(row, row + 2, texts[row], notes)
+    end = row + 1
+    has_ids = 2 * match(texts[end : end + 2], _IMPORT_ID).sum(axis=1) > widths[row]
+    if has_ids.any():
+        end += 1 + int(has_ids.argmax())
+        text = (
+            f"The header of a Qualtrics export runs to line {grid.line(end - 1)}; only its names were kept."
+        )
+    elif _describes_columns(texts[row:]):
+        end += 1
+        text = f"Line {grid.line(row + 1)} holds units, questions or descriptions, and was left out."
+    else:
+        return Header(row, end, texts[row], notes)
+    return Header(row, end, texts[row], [*notes, _left_out(grid, row, text)])
 
 
 def _left_out(grid: Grid, row: int, text: str) -> Note:
@@ -78,8 +79,7 @@ def _fullest_row_of_words(texts: np.ndarray, after_blank: np.ndarray) -> int:
 
 
 def _numeric_below_titles(texts: np.ndarray) -> np.ndarray:
-    lower_half = texts[len(texts) // 2 :]
-    return numeric_columns(lower_half)
+    return numeric_columns(texts[len(texts) // 2 :])
 
 
 def _check_names(grid: Grid, texts: np.ndarray, row: int) -> list[Note]:
@@ -153,17 +153,6 @@ def _describes_columns(texts: np.ndarray) -> bool:
     if heads_numbers.any() and is_spelt_out[is_word].all() or is_numbered.any():
         is_sign |= is_spelt_out
     return len(set(labels[is_sign]) - {"-"}) >= 2
-
-
-def _qualtrics_rows(texts: np.ndarray) -> int:
-    """How many rows hold short names, then the questions, then usually import ids; 0 in any other file."""
-    names, below = texts[:2]
-    if np.count_nonzero(names) < np.count_nonzero(below):
-        return 0
-    for row in range(1, min(3, len(texts))):
-        if 2 * match(texts[row], _IMPORT_ID).sum() > np.count_nonzero(names):
-            return row + 1
-    return 0 if _QUALTRICS_LABELS.isdisjoint(zip(names, below, strict=True)) else 2
 
 
 def _holds_options(texts: np.ndarray) -> bool:

@@ -35,23 +35,17 @@ def _plain(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(texts), r"^(-?\d+)\.0$", r"\1")
 
 
-def without_codes(values: np.ndarray, codes: list[str], decimal: str | None) -> np.ndarray:
-    """Numbers or times, with those missing that a code spells in another way, as -200.0 does -200."""
+def mask_codes(column: pd.Series, codes: list[str] | None, decimal: str | None = None) -> pd.Series:
+    """A column of values with its codes missing, however they are spelt: -2e2 is -200."""
     if not codes:
-        return values
-    nothing = np.nan if values.dtype.kind == "f" else values.dtype.type("NaT")
-    return np.where(np.isin(values, code_values(codes, values.dtype.kind, decimal)), nothing, values)
-
-
-def mask_codes(column: pd.Series, codes: list[str]) -> pd.Series:
-    """A column that needs no reading, with its codes missing."""
+        return column
     if isinstance(column.dtype, pd.CategoricalDtype):
         levels = column.cat.categories
         is_code = are_codes(as_arrow([cell_text(level) for level in levels]), codes)
         return column.cat.remove_categories(levels[is_code])
     if column.dtype.kind not in "iufmM":
         return column
-    values = code_values(codes, column.dtype.kind)
+    values = code_values(codes, column.dtype.kind, decimal)
     if column.dtype.kind == "f":  # -99.9 in float32 is another number
         values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype))
     return column.mask(column.isin(values[~np.isnan(values)]))
@@ -67,6 +61,5 @@ def code_values(codes: list[str], dtype_kind: str, decimal: str | None = None) -
     texts = as_arrow(codes)
     if dtype_kind == "m":
         return read_durations(texts)
-    return either(
-        read_dates(texts) if dtype_kind == "M" else read_numbers(texts), prefer_second=decimal == ","
-    )
+    readings = read_dates(texts) if dtype_kind == "M" else read_numbers(texts)
+    return either(readings[::-1] if decimal == "," else readings)

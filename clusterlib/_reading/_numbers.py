@@ -40,30 +40,30 @@ def _pattern(decimal: str) -> str:
 
 _ACCOUNTANTS_ZERO = f"(?:{_CURRENCY}) *-+|-+ *(?:{_CURRENCY})"
 _NEGATIVE = rf"\D*[{_MINUS}(].*|.*\d[{_MINUS}]\D*"
-_PLAIN_DECIMAL = r"-?\d+[.,](?:\d\d?|\d{4,})"  # its mark cannot stand between thousands
+# Most numbers are plain, and far quicker to match and to read. Their mark cannot stand between thousands.
+_PLAIN = r"-?\d+(?:[.,](?:\d\d?|\d{4,}))?"
 NUMBER = f"{_pattern('.')}|{_pattern(',')}|{_ACCOUNTANTS_ZERO}"
+# A number with a word before it, or a unit, a remark or the end of a range after it; not an address.
+_DIGITS = r"\p{Sc}?\d+(?:[.,]\d+| \d{3})*"
+_UNIT = r"[^\d\s@.,][^\d\s@]*[23]?(?: [^\d@A-Z]*)?"
+WORDED = rf"(?:[A-Za-z.:]+ )?(-?{_DIGITS})(?: ?(?:-|–|to) ?{_DIGITS})?(?: ?{_UNIT})?"
 
 
 def are_numbers(texts: pa.Array) -> np.ndarray:
-    found = matches(texts, r"-?\d+(?:[.,]\d+)?")  # most are, and this pattern is far quicker
-    found[~found] = matches(subset(texts, ~found), NUMBER)
-    return found
+    is_plain = matches(texts, _PLAIN)
+    return is_plain | matches(texts, NUMBER, ~is_plain)
 
 
 def read_numbers(texts: pa.Array) -> np.ndarray:
     """Each text's value or NaN, with a decimal point and with a comma. As in a spreadsheet, 12% is 0.12."""
-    return np.array([_read(texts, "."), _read(texts, ",")])
-
-
-def _read(texts: pa.Array, decimal: str) -> np.ndarray:
-    values = np.full(len(texts), np.nan)
-    is_plain = matches(texts, rf"-?\d+(?:[{decimal}]\d+)?")
-    values[is_plain] = _to_floats(subset(texts, is_plain))
-    is_dressed = ~is_plain & ~matches(texts, _PLAIN_DECIMAL)
-    if is_dressed.any():
-        values[matches(texts, _ACCOUNTANTS_ZERO)] = 0
-        is_dressed[is_dressed] = matches(subset(texts, is_dressed), _pattern(decimal))
-        values[is_dressed] = _read_dressed(subset(texts, is_dressed), decimal)
+    values = np.full((2, len(texts)), np.nan)
+    is_plain = matches(texts, _PLAIN)
+    values[:, is_plain] = _to_floats(subset(texts, is_plain))
+    values[:, matches(texts, _ACCOUNTANTS_ZERO, ~is_plain)] = 0
+    for own, (decimal, other) in zip(values, (".,", ",."), strict=True):
+        own[pc.match_substring(texts, other).to_numpy(zero_copy_only=False)] = np.nan
+        if (is_dressed := matches(texts, _pattern(decimal), ~is_plain)).any():
+            own[is_dressed] = _read_dressed(subset(texts, is_dressed), decimal)
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -92,9 +92,11 @@ def without_words(texts: pa.Array) -> pa.Array:
 def symbols(texts: pa.Array) -> list[str]:
     """The currencies and percent signs on these numbers."""
     marked = subset(texts, ~matches(texts, r"[-\d.,e]*"))
-    around_digits = pc.unique(pc.replace_substring_regex(marked, r"\d(?:.*\d)?", "")).to_pylist()
-    found = {text.strip(f"{_MINUS}+()., ") for text in around_digits} - {""}
-    return sorted({_SAME_SYMBOL.get(symbol, symbol) for symbol in found})
+    if not len(marked):
+        return []
+    around_digits = pc.unique(pc.replace_substring_regex(marked, r"\d(?:.*\d)?", " "))
+    found = pc.extract_regex(around_digits, f"(?P<symbol>{_CURRENCY}|%)").drop_null().field("symbol")
+    return sorted({_SAME_SYMBOL.get(symbol, symbol) for symbol in found.to_pylist()})
 
 
 def _read_dressed(texts: pa.Array, decimal: str) -> np.ndarray:

@@ -9,6 +9,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ import pandas as pd
 from pandas.util import hash_array
 
 from .._notes import Note, Remedy
-from ._file import Cells, check_names, read_cells
+from .._table.frames import as_frame
+from ._file import Cells, read_cells
 from ._parse import Parsed, Rules, parse, stored_kind
 
 ATTRIBUTE = "clusterlib.reading"
@@ -60,7 +62,7 @@ def read_table(
         Whether 01/02/2024 is in February. By default, what each column's dates show.
     formats : dict, optional
         How single columns are written: "dmy", "mdy" or "ymd"; the century of two-digit years, such as
-        "1930-2029"; "mm:ss" or "hh:mm"; "1,234.5" or "1.234,5"; "1.2M". Join several with spaces.
+        "1930-2029"; "mm:ss" or "hh:mm"; "1,234.5" or "1.234,5"; "1.2M"; "12kg". Join several with spaces.
     header_row : int, optional
         The line with the column names, from 1; 0 if there is none. By default, the first below any titles.
     footer_rows : int, optional
@@ -79,12 +81,6 @@ def read_table(
          zip   spend      since
     0  01234  1234.5 2024-01-31
     """
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}")
-    if dayfirst not in (None, True, False):
-        raise ValueError(f"dayfirst must be True or False, not {dayfirst!r}")
-    if not isinstance(formats, Mapping | None):
-        raise ValueError(f"formats must be a dict by column, such as {{'lap': 'mm:ss'}}, not {formats!r}")
     of_file: dict[str, Any] = {"sheet": sheet, "separator": separator, "encoding": encoding}
     of_file |= {"header_row": header_row, "footer_rows": footer_rows}
     if not isinstance(path, pd.DataFrame):
@@ -92,8 +88,7 @@ def read_table(
     elif given := [option for option, value in of_file.items() if value is not None]:
         raise ValueError(f"{given[0]} is for files, not for a DataFrame")
     else:
-        check_names(path)
-        cells = Cells(path, list(path))
+        cells = Cells(as_frame(path), list(path))
     parsed = cells.parse(types=types, missing=missing, decimal=decimal, dayfirst=dayfirst, formats=formats)
     for note in parsed.notes:
         warnings.warn(str(note), stacklevel=2)
@@ -114,7 +109,7 @@ def _remember(parsed: Parsed) -> pd.DataFrame:
     rules = {name: rule for name, rule in parsed.rules.items() if isinstance(name, str)}
     sketches = {name: _sketch(frame[name]) for name, rule in rules.items() if _speaks_of_values(rule)}
     notes = [
-        [note.text, note.column, [vars(remedy) for remedy in note.remedies]]
+        asdict(note.without_examples())
         for note in parsed.notes
         if note.column is None or note.column in rules
     ]
@@ -124,20 +119,18 @@ def _remember(parsed: Parsed) -> pd.DataFrame:
 
 
 def _recall(frame: pd.DataFrame) -> tuple[Rules, list[Note]]:
-    """The rules and notes of the columns that are still as they were read."""
+    """The rules of the columns that are still as they were read, and all the notes."""
     if ATTRIBUTE not in frame.attrs:
         return {}, []
     stored = json.loads(frame.attrs[ATTRIBUTE])
     rules = {}
     for name, rule in stored["rules"].items():
-        if name not in frame or stored_kind(frame[name]) != rule["kind"]:
-            continue
-        if not _speaks_of_values(rule) or _fits(frame[name], stored["sketches"][name]):
+        has_its_kind = name in frame and stored_kind(frame[name]) == rule["kind"]
+        if has_its_kind and (name not in stored["sketches"] or _fits(frame[name], stored["sketches"][name])):
             rules[name] = rule
     notes = [
-        Note(text, column, tuple(Remedy(**remedy) for remedy in remedies))
-        for text, column, remedies in stored["notes"]
-        if column is None or column in rules
+        Note(note["text"], note["column"], tuple(Remedy(**remedy) for remedy in note["remedies"]))
+        for note in stored["notes"]
     ]
     return rules, notes
 
@@ -148,23 +141,15 @@ def _speaks_of_values(rule: dict[str, Any]) -> bool:
 
 def _sketch(column: pd.Series) -> dict[str, Any]:
     """The range of the values, and the lowest of their hashes."""
-    values = _values(column)
+    values = column.dropna().to_numpy(dtype=float)
     lowest_hashes = np.unique(hash_array(values))[:SKETCH_SIZE].tolist()
-    return {"range": [values.min(), values.max()] if len(values) else None, "hashes": lowest_hashes}
+    return {"low": values.min(initial=np.inf), "high": values.max(initial=-np.inf), "hashes": lowest_hashes}
 
 
 def _fits(column: pd.Series, sketch: dict[str, Any]) -> bool:
-    values = _values(column)
-    if not len(values) or sketch["range"] is None:
-        return not len(values)
-    low, high = sketch["range"]
-    hashes = np.unique(hash_array(values))
-    if len(sketch["hashes"]) == SKETCH_SIZE:
-        hashes = hashes[hashes <= np.uint64(sketch["hashes"][-1])]
+    own = _sketch(column)
+    is_whole = len(sketch["hashes"]) < SKETCH_SIZE
+    hashes = {each for each in own["hashes"] if is_whole or each <= sketch["hashes"][-1]}
     # One new value is allowed for, as where the missing ones were filled in.
-    n_new = len(set(hashes.tolist()) - set(sketch["hashes"]))
-    return bool(low <= values.min() and values.max() <= high and n_new <= min(1, len(hashes) // 2))
-
-
-def _values(column: pd.Series) -> np.ndarray:
-    return column.dropna().to_numpy(dtype=float)
+    has_few_new = len(hashes - set(sketch["hashes"])) <= min(1, len(hashes) // 2)
+    return bool(has_few_new and sketch["low"] <= own["low"] and own["high"] <= sketch["high"])

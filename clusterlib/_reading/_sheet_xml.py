@@ -28,7 +28,7 @@ _IS_NUMBER = rb'(?![^>]*\bt="[^n])'
 class SheetFacts:
     hidden_columns: set[int] = field(default_factory=set)
     hidden_rows: list[int] = field(default_factory=list)
-    unsaved_formulas: list[Place] = field(default_factory=list)
+    unsaved_formulas: list[str] = field(default_factory=list)
     # Error values, long integers, and numbers that are shown with leading zeros.
     texts: dict[Place, str] = field(default_factory=dict)
     n_cells: int = 0
@@ -60,35 +60,30 @@ def ods_facts(book: ZipFile, title: str) -> SheetFacts:
 
 def xlsx_facts(book: ZipFile, title: str) -> SheetFacts:
     xml = book.read(_part_of(book, title))
-    hidden_columns: set[int] = set()
+    facts = SheetFacts()
     for tag in re.findall(_TAG + rb"col [^>]*(?:%b|%b)[^>]*>" % (_IS_HIDDEN, _HAS_NO_WIDTH), xml):
         ends = dict(re.findall(rb'\b(min|max)="(\d+)"', tag))
-        hidden_columns.update(range(int(ends[b"min"]) - 1, int(ends[b"max"]))[:MAX_COLUMNS])
-    hidden_rows = re.findall(_TAG + rb"row (?=[^>]*" + _IS_HIDDEN + rb')[^>]*\br="(\d+)"', xml)
+        facts.hidden_columns.update(range(int(ends[b"min"]) - 1, int(ends[b"max"]))[:MAX_COLUMNS])
+    facts.hidden_rows += map(
+        int, re.findall(_TAG + rb"row (?=[^>]*" + _IS_HIDDEN + rb')[^>]*\br="(\d+)"', xml)
+    )
 
     letters = re.findall(rb' r="([A-Z]+)\d', xml)
-    width = 1 + max(map(_column, set(letters)), default=0)
     height = max(map(int, re.findall(_TAG + rb'row [^>]*?\br="(\d+)"', xml)), default=0)
+    facts.area = height * (1 + max(map(_column, set(letters)), default=0))
+    facts.n_cells = len(letters)
+    facts.text_size = _text_size(book, xml, len(letters))
 
     # Each search of the cells is slow, so a quick one goes first.
-    unsaved = []
     if re.search(rb"[<:]f[ >]", xml):
-        unsaved = [place for place, _ in _cells(xml, _NOT_TEXT + rb"[^>]*>(" + _FORMULA + rb")" + _NO_VALUE)]
-    texts: dict[Place, str] = {}
+        unsaved = re.findall(_CELL + _NOT_TEXT + rb"[^>]*>" + _FORMULA + _NO_VALUE, xml)
+        facts.unsaved_formulas = [b"".join(name).decode() for name in unsaved]
     if re.search(rb"v>(?:#|-?\d{16})", xml):
-        texts.update(_cells(xml, _NOT_TEXT + _VALUE + rb"(#[^<]*|-?\d{16,})<"))
+        facts.texts.update(_cells(xml, _NOT_TEXT + _VALUE + rb"(#[^<]*|-?\d{16,})<"))
     for style, n_digits in _padded_styles(book).items():
         pattern = _IS_NUMBER + rb'(?=[^>]*\bs="%d")' % style + _VALUE + rb"(\d+)<"
-        texts.update((place, digits.zfill(n_digits)) for place, digits in _cells(xml, pattern))
-    return SheetFacts(
-        hidden_columns,
-        hidden_rows=list(map(int, hidden_rows)),
-        unsaved_formulas=unsaved,
-        texts=texts,
-        n_cells=len(letters),
-        text_size=_text_size(book, xml, len(letters)),
-        area=width * height,
-    )
+        facts.texts.update((place, digits.zfill(n_digits)) for place, digits in _cells(xml, pattern))
+    return facts
 
 
 def _text_size(book: ZipFile, xml: bytes, n_cells: int) -> int:

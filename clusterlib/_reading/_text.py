@@ -31,11 +31,14 @@ _NEEDS_NO_CLEANING = rf"[ -&(-<>-~{_STABLE}][ -~{_STABLE}]*|"  # and it starts w
 _FULL_WIDTH_NUMBER = re.compile(r"[！-～\d.,]+")  # from East Asian keyboards
 
 
-def matches(texts: pa.Array, pattern: str) -> np.ndarray:
-    """Which texts match the pattern from end to end."""
-    if not len(texts):  # compiling a long pattern is most of the cost in a wide table
-        return np.zeros(0, bool)
-    return pc.match_substring_regex(texts, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """Which texts match the pattern from end to end. To save time, only those `among` them are tried."""
+    found = np.zeros(len(texts), bool)
+    tried = texts if among is None else subset(texts, among)
+    if len(tried):  # compiling a long pattern is most of the cost in a wide table
+        is_match = pc.match_substring_regex(tried, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+        found[slice(None) if among is None else among] = is_match
+    return found
 
 
 def subset(texts: pa.Array, which: np.ndarray) -> pa.Array:
@@ -43,10 +46,9 @@ def subset(texts: pa.Array, which: np.ndarray) -> pa.Array:
     return texts.filter(pa.array(which, pa.bool_()))
 
 
-def either(readings: Any, *, prefer_second: bool) -> np.ndarray:
-    """Of two readings of some texts, the preferred one; the other where only that fits."""
-    preferred, other = readings[::-1] if prefer_second else readings
-    return np.where(np.isnan(preferred), other, preferred)
+def either(readings: np.ndarray) -> np.ndarray:
+    """Of the readings of some texts, the first; the last where only that fits."""
+    return np.where(np.isnan(readings[0]), readings[-1], readings[0])
 
 
 def as_arrow(texts: Any) -> pa.Array:
@@ -113,8 +115,8 @@ class Distinct:
         distinct = cls(clean(as_arrow(values)), codes, counts, typed)
         return distinct.without(distinct.matches(MISSING))
 
-    def matches(self, pattern: str) -> np.ndarray:
-        return matches(self.texts, pattern)
+    def matches(self, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+        return matches(self.texts, pattern, among)
 
     def without(self, which: np.ndarray) -> "Distinct":
         """The same column, with some of its texts missing."""

@@ -1,32 +1,33 @@
 """The rows of a table that are not records: totals, which the numbers must prove, and remarks at its end."""
 
-import re
+import math
 from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from .._notes import InputError, Note, Remedy
 from ._grid import HEAD_ROWS, VALUE, Grid, match, numeric_columns
 from ._numbers import read_numbers
-from ._text import Distinct
+from ._text import Distinct, as_arrow, matches, subset
 
 LONGEST_FOOTER = 10  # rows; more than this that look like remarks are what the table is like
 LABEL_COLUMNS = 3  # a total's label is sought in so many columns from the left, and so many of text
 MOST_FAILURES = 50  # rows in succession that do not add up; after them, their mark is an ordinary value
-TOP_ROWS = 2000  # read first, since most marks fail within them
 FEWEST_TERMS = 3  # with fewer, a marked row may be their sum by chance
 MANY_TERMS = 10  # a sum of so many needs no mark of its own
 NEARLY_ALL = 0.8
 SUM_ROUNDING = 0.005  # the most, as a share, by which a sum may differ from that of the rounded terms
 
-_TOTAL = (
-    r"(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|suma|somme|average|avg|mean|count|overall"
-    r"|(?:gesamt|zwischen|teil)(?:summe|ergebnis)?|ergebnis|mittelwert|durchschnitt|moyenne|promedio)"
+_SUM = (
+    r"(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|suma|somme|[合小总][計计]|итого"
+    r"|(?:gesamt|zwischen|teil)(?:summe|ergebnis)?|ergebnis)"
 )
-_LABEL = rf"(?is)(?:.*[^\pL])?{_TOTAL}(?:[^\pL].*)?|.*(?:[合小总][計计]|итого).*"
+_TOTAL = f"{_SUM}|average|avg|mean|count|overall|mittelwert|durchschnitt|moyenne|promedio"
+_LABEL = f"(?is)(?:.*[^a-z])?({_TOTAL})(?:[^a-z].*)?"
 _STATISTIC = r"(?i:min|max|minimum|maximum|median|std|stdev|sd|n)\W*"
 _REMARK = (
     r"(?s)[#*(©`-].*|.*:(?: .*)?|.*\w(?:ed|de) (?:by|on|at|from) .*|.*\d (?:rows?|records?)\b.*"
@@ -37,7 +38,7 @@ _NAME = r"\p{Lu}\S*(?:(?: \pL{1,3})* [\p{Lu}&]\S*)*"  # Ann Lee, or Society of t
 
 class _Total(NamedTuple):
     row: int
-    level: int  # 0 for the sum of the rows just above it, 1 for that of several such groups, and so on
+    closes: bool  # it sums up the last group of rows, or several groups that have their own totals
     n_terms: int  # that its longest sum has; 0 for a row of means
 
 
@@ -67,8 +68,7 @@ def records_only(body: Grid, notes: list[Note], *, has_footer: bool, drop_if_uns
             f"Totals, remarks or stray cells were left out ({is_dropped.sum():,} rows, first line {first})."
         )
         notes.append(Note(text, remedies=(Remedy("footer_rows", 0, "To keep them as rows"),)))
-    is_kept = match(rows.labels, r"(?i:(?:grand |sub-? ?)?total)") & ~is_dropped
-    if is_kept.any():
+    if (is_kept := rows.is_sum & ~is_dropped).any():
         line = body.line(is_kept.argmax())
         notes.append(Note(f"Line {line} is labelled as a total but does not add up, so it was kept."))
     return body[~is_dropped] if is_dropped.any() else body
@@ -84,19 +84,27 @@ class _Rows:
         self.has_gap: np.ndarray = ~np.asarray(body.filled[:, is_usually_filled].all(axis=1))
         self.is_sparse = 2 * body.filled.sum(axis=1) <= is_usually_filled.sum()
         self.last_full = len(body) - 1 - int(np.argmin(self.is_sparse[::-1]))
-        self.labels = self._labels()
         self.numbers = cache(self._numbers)  # reading is slow, and one column refutes most rows
 
+        self.words = np.full(len(body), "", object)  # "total", for a row with the label "North Total"
+        self.is_sum = np.zeros(len(body), bool)  # its label is "Total" or the like, and nothing else
+        is_used = body.filled.any(axis=0)
+        from_left = np.flatnonzero(is_used)[:LABEL_COLUMNS]
+        for position in np.union1d(from_left, np.flatnonzero(is_used & ~self.is_numeric)[:LABEL_COLUMNS]):
+            texts = as_arrow(body.cells.iloc[:, position].astype("string[pyarrow]")).fill_null("")
+            if (is_label := matches(texts, _LABEL)).any():
+                labels = pc.utf8_lower(subset(texts, is_label))
+                self.words[is_label] = pc.replace_substring_regex(labels, f"^{_LABEL}$", r"\1").to_pylist()
+                self.is_sum[is_label] |= matches(labels, rf" *{_SUM}\W*")
+
     def totals(self) -> np.ndarray:
-        """Which rows are the sums, or the means, of rows above them."""
-        is_candidate = (self.labels != "") | self.has_gap
-        is_candidate[self.last_full] = True
-        found = self._adding_up(is_candidate)
-        confirmed = self._confirmed(found)
-        if confirmed != found:  # a row that added up by chance is a term of the totals below it
-            is_candidate[[total.row for total in set(found) - set(confirmed)]] = False
-            confirmed = self._confirmed(self._adding_up(is_candidate))
-        return np.isin(np.arange(len(self.body)), [total.row for total in confirmed])
+        """Which rows are the sums, or the means, of rows above them or below them."""
+        is_total = np.zeros(len(self.body), bool)
+        is_total[self._totals_in(np.arange(len(self.body)))] = True
+        if above_their_rows := self._totals_in(np.flatnonzero(~is_total)[::-1]):
+            is_total[above_their_rows] = True
+            is_total[self._totals_in(np.flatnonzero(~is_total))] = True  # as at the foot of a pivot table
+        return is_total
 
     def is_footer(self, row: int, is_total: np.ndarray) -> bool | None:
         """Whether the last row is a remark; None if it may be that, or a total that does not add up."""
@@ -111,7 +119,7 @@ class _Rows:
         follows_total = is_total[since_full].any() or is_total[max(row - LONGEST_FOOTER, 0) : row].any()
         if follows_total and is_unlike_the_rest(_STATISTIC):
             return True
-        if re.fullmatch(rf"(?i){_TOTAL}\W*", first[0]) and first[0] not in self.labels[:row]:
+        if match(first, rf"(?i)(?:{_TOTAL})\W*")[0] and first[0] not in above:
             return None if self.has_gap[row] or self._exceeds_the_rest(row) else False
         if not self.is_sparse[row]:
             return False
@@ -126,93 +134,89 @@ class _Rows:
         most_words = max(len(text.split()) for text in above.ravel())
         return None if len(first[0].split()) > most_words + 1 else False
 
-    def _labels(self) -> np.ndarray:
-        """Each row's cell with a word such as "Total", or the empty text."""
-        labels = np.full(len(self.body), "", object)
-        is_used = self.body.filled.any(axis=0)
-        from_left = np.flatnonzero(is_used)[:LABEL_COLUMNS]
-        of_text = np.flatnonzero(is_used & ~self.is_numeric)[:LABEL_COLUMNS]
-        for position in np.union1d(from_left, of_text):
-            is_label = self.body.matches(position, _LABEL)
-            labels[is_label] = self.body[is_label].texts([position])[:, 0]
-        return labels
-
-    def _numbers(self, position: int, n_rows: int) -> np.ndarray:
-        """The top of a column under both decimal marks, of shape (2, rows)."""
-        cells = Distinct.of(self.body.cells.iloc[:n_rows, position])
+    def _numbers(self, position: int) -> np.ndarray:
+        """A column under both decimal marks, of shape (2, rows)."""
+        cells = Distinct.of(self.body.cells.iloc[:, position])
         return pd.api.extensions.take(read_numbers(cells.texts), cells.codes, axis=1, allow_fill=True)
 
-    def _adding_up(self, is_candidate: np.ndarray) -> list[_Total]:
+    def _totals_in(self, order: np.ndarray) -> list[int]:
+        """The rows that sum up those before them, in this order."""
+        is_candidate = (self.words != "") | self.has_gap
+        found = self._adding_up(order, is_candidate)
+        confirmed = self._confirmed(found)
+        if confirmed != found:  # a row that added up by chance is a term of the totals after it
+            is_candidate[[total.row for total in set(found) - set(confirmed)]] = False
+            confirmed = self._confirmed(self._adding_up(order, is_candidate))
+        return [total.row for total in confirmed]
+
+    def _adding_up(self, order: np.ndarray, is_candidate: np.ndarray) -> list[_Total]:
+        last_full = len(order) - 1 - int(np.argmin(self.is_sparse[order][::-1]))
+        is_term = ~self.is_sum[order]
         totals = []
-        is_term = np.ones(len(self.body), bool)
-        starts = [0]  # for each level, the row after its latest total
-        failures: Counter[str] = Counter()
-        for row in np.flatnonzero(is_candidate).tolist():
-            label = self.labels[row]
-            if failures[label] >= MOST_FAILURES and row < self.last_full:
+        starts = [0]  # for each depth of subtotals, the place after its latest one
+        failures: Counter[tuple[str, bool]] = Counter()
+        places = np.flatnonzero(is_candidate[order] | (np.arange(len(order)) == last_full))
+        marks = zip(self.words[order[places]], self.has_gap[order[places]].tolist(), strict=True)
+        for place, mark in zip(places.tolist(), marks, strict=True):
+            failures[mark] += 1
+            if failures[mark] > MOST_FAILURES and not last_full <= place < last_full + LONGEST_FOOTER:
                 continue
-            failures[label] += 1
-            for level, start in enumerate(starts):
-                n_terms = self._terms(row, start + np.flatnonzero(is_term[start:row]))
+            row = order[place]
+            # A clear sum outweighs cells that may be ratios: all of a well-marked row's, or one beside a gap.
+            is_well_marked = self.words[row] or (self.has_gap[row] and place >= last_full)
+            for depth, start in enumerate(starts):
+                n_terms = self._terms(row, order[start:place][is_term[start:place]], is_well_marked)
                 if n_terms is not None:
-                    totals.append(_Total(row, level, n_terms))
-                    is_term[row] = False
-                    starts = [row + 1] * (level + 1) + (starts[level + 1 :] or [0])
-                    failures[label] = 0
+                    totals.append(_Total(row, starts[0] == place if depth else place >= last_full, n_terms))
+                    is_term[place] = False
+                    starts = [place + 1] * (depth + 1) + (starts[depth + 1 :] or [0])
+                    failures[mark] = 0
                     break
         return totals
 
-    def _terms(self, row: int, above: np.ndarray) -> int | None:
-        """How many numbers of the rows above this row sums up; None if it is no summary of them."""
-        if not len(above):
+    def _terms(self, row: int, others: np.ndarray, is_well_marked: bool) -> int | None:
+        """How many numbers of the other rows this row sums up; None if it is no summary of them."""
+        if not len(others):
             return None
-        # A clear sum outweighs cells that may be ratios: all of a well-marked row's, or one beside a gap.
-        is_lenient = self.labels[row] or (self.has_gap[row] and row >= self.last_full)
-        n_rows = TOP_ROWS if row < TOP_ROWS else len(self.body)
         fits = []
-        n_terms = [0]
+        n_terms = 0
         for position in np.flatnonzero(self.is_numeric & self.body.filled[row]):
-            readings = [numbers for numbers in self.numbers(position, n_rows) if not np.isnan(numbers[row])]
-            readable = [(numbers[row], numbers[above][~np.isnan(numbers[above])]) for numbers in readings]
-            sums = [int(np.count_nonzero(terms)) for value, terms in readable if _is_sum(value, terms)]
-            n_terms += sums[:1]
-            if readable:
-                fits.append(bool(sums) or any(_is_mean_or_count(*pair) for pair in readable))
-            if fits.count(False) > self.has_gap[row] and not is_lenient:
+            readings = [(own[row], own[others]) for own in self.numbers(position) if not np.isnan(own[row])]
+            readings = [(value, terms[~np.isnan(terms)]) for value, terms in readings]
+            sums = [int(np.count_nonzero(terms)) for value, terms in readings if _is_sum(value, terms)]
+            n_terms = max([n_terms, *sums])
+            if readings:
+                fits.append(bool(sums) or any(_is_mean_or_count(*pair) for pair in readings))
+            if fits.count(False) > self.has_gap[row] and not is_well_marked:
                 return None
-        is_summary = (fits and all(fits)) or max(n_terms) >= FEWEST_TERMS
-        return max(n_terms) if is_summary and (self.labels[row] or max(n_terms)) else None
+        is_summary = (fits and all(fits)) or n_terms >= FEWEST_TERMS
+        return n_terms if is_summary and (self.words[row] or n_terms) else None
 
     def _confirmed(self, totals: list[_Total]) -> list[_Total]:
         """Those that are no coincidence: nearly all rows with the same mark add up, unlike those with the
-        rating Average. Without a label and a clear sum, they must also reach the end of the table.
+        rating Average. Unless they are plainly labelled sums, they must also reach the end of the table.
         """
         if not totals:
             return []
-        marks = [*zip(self.labels, map(bytes, np.packbits(self.body.filled, axis=1)), strict=True)]
+        marks = [*zip(self.words, map(bytes, np.packbits(self.body.filled, axis=1)), strict=True)]
         n_marked = Counter(marks)
         n_found = Counter(marks[total.row] for total in totals)
-        totals = [
-            total
-            for total in totals
-            if n_found[marks[total.row]] >= NEARLY_ALL * n_marked[marks[total.row]]
-            or total.n_terms >= MANY_TERMS
-        ]
-        rows = {total.row for total in totals}
-        last_group = max((total.row for total in totals if total.level == 0), default=-1)
-        reaches_end = last_group >= self.last_full or (last_group >= 0 and last_group + 1 in rows)
-        # A row that equals the one above it is as likely a copy, so most must be sums of several.
-        n_sums = sum(total.n_terms >= FEWEST_TERMS for total in totals)
+        usual = {mark for mark in n_found if n_found[mark] >= NEARLY_ALL * n_marked[mark]}
+        totals = [total for total in totals if marks[total.row] in usual or total.n_terms >= MANY_TERMS]
+        reaches_end = any(total.closes for total in totals)
+        # A row that equals its neighbour is as likely a copy, so most must be sums of several.
+        are_sums = 2 * sum(total.n_terms >= FEWEST_TERMS for total in totals) >= len(totals)
 
         def is_confirmed(total: _Total) -> bool:
-            if self.labels[total.row]:
-                return reaches_end or total.n_terms > 1
-            return reaches_end and 2 * n_sums >= len(totals)
+            if not self.words[total.row]:
+                return reaches_end and are_sums
+            is_plain = self.is_sum[total.row] or self.has_gap[total.row]  # unlike Total Fitness Ltd
+            return reaches_end or total.n_terms >= (2 if is_plain else MANY_TERMS)
 
         return list(filter(is_confirmed, totals))
 
     def _exceeds_the_rest(self, row: int) -> bool:
-        columns = (self.numbers(position, len(self.body)) for position in np.flatnonzero(self.is_numeric))
+        columns = (self.numbers(position) for position in np.flatnonzero(self.is_numeric))
         return any((both[:, row] > np.fmax.reduce(both[:, :row], axis=1)).any() for both in columns)
 
 
@@ -222,8 +226,8 @@ def _last_place(value: float) -> float:
 
 
 def _is_sum(value: float, terms: np.ndarray) -> bool:
-    rounding = min(_last_place(value) * np.sqrt(len(terms)), SUM_ROUNDING * abs(value))
-    return bool(np.isclose(terms.sum(), value, rtol=1e-9, atol=rounding))
+    rounding = min(_last_place(value) * math.sqrt(len(terms)), SUM_ROUNDING * abs(value))
+    return math.isclose(terms.sum(), value, abs_tol=rounding)
 
 
 def _is_mean_or_count(value: float, terms: np.ndarray) -> bool:

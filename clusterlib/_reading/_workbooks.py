@@ -3,9 +3,8 @@
 import io
 import warnings
 import zipfile
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,11 +20,10 @@ SMALL_AREA = 10**6
 SPARSEST = 20  # cells of that rectangle for each one that is stored
 
 
-@dataclass
-class Sheet:
+class Sheet(NamedTuple):
     grid: pd.DataFrame  # by row number, with a column for each position
-    hidden_columns: set[int] = field(default_factory=set)
-    notes: list[Note] = field(default_factory=list)
+    hidden_columns: set[int]
+    notes: list[Note]
 
 
 def read_sheet(path: Path, wanted: str | int | None, usual: str | int | None) -> Sheet:
@@ -67,7 +65,7 @@ def _only_table(path: Path, sheets: dict[str, Sheet]) -> Sheet:
 def _load(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile | None, title: str) -> Sheet:
     if archive is None:
         text = "Any hidden rows and columns of an xls file are read too. To have them named, save it as xlsx."
-        return Sheet(_dense_grid(path, book, title), notes=[Note(text)])
+        return Sheet(_dense_grid(path, book, title), set(), [Note(text)])
 
     facts = ods_facts(archive, title) if "content.xml" in archive.namelist() else xlsx_facts(archive, title)
     check_limits(path, size=facts.text_size, cells=facts.n_cells)
@@ -124,12 +122,9 @@ def _notes(grid: pd.DataFrame, facts: SheetFacts) -> list[Note]:
             "which were read like the others. To leave them out, delete them."
         )
     if facts.unsaved_formulas:
-        from openpyxl.utils import get_column_letter
-
-        row, column = facts.unsaved_formulas[0]
         texts.append(
             f"The sheet has formulas without a saved value ({len(facts.unsaved_formulas):,} in all, first in "
-            f"cell {get_column_letter(column + 1)}{row}), which were counted as missing. "
+            f"cell {facts.unsaved_formulas[0]}), which were counted as missing. "
             "To give them values, open the workbook in a spreadsheet and save it."
         )
     return [Note(text) for text in texts]

@@ -88,7 +88,7 @@ def _number_texts(numbers: pa.Array) -> pa.Array:
 def _guarded(texts: pa.Array) -> pa.Array:
     """With ' before whatever a spreadsheet would run. A negative number or a dash is no formula."""
     is_formula = matches(texts, FORMULA)
-    is_formula[is_formula] = ~matches(pc.utf8_trim_whitespace(subset(texts, is_formula)), f"{NUMBER}|-*")
+    is_formula &= ~matches(pc.utf8_trim_whitespace(texts), f"{NUMBER}|-*", is_formula)
     if not is_formula.any():
         return texts
     guarded = pc.replace_substring_regex(subset(texts, is_formula), "(?s)^(.+)$", r"'\1")

@@ -86,8 +86,7 @@ def test_a_full_year_keeps_its_century():
 
 def test_zones():
     assert typed("2024-01-31 09:00 CST")[0] == [pd.Timestamp(2024, 1, 31, 15)]
-    values, (note,) = typed("09:00 CST", "09:00 CDT")
-    assert values == [pd.Timedelta(hours=9)] * 2 and "CDT and CST" in note
+    assert typed("09:00 CST", "09:00 CDT") == ([pd.Timedelta(hours=9)] * 2, [])
 
 
 @given(st.lists(st.timedeltas(dt.timedelta(-9999), dt.timedelta(9999)), min_size=1, max_size=5))

@@ -172,9 +172,11 @@ def test_a_column_may_be_abbreviated_throughout():
     assert typed("12", "850", "1.2K", "3M") == ([12, 850, 1200, 3e6], [])
 
 
-def test_a_letter_among_other_letters_is_no_multiplier():
-    values, _ = typed(*map(str, range(1, 40)), "12A", "12B", "7C")
-    assert values[-3:] == [None] * 3
+@pytest.mark.parametrize(("name", "codes"), [("x", ["12A", "12B", "7C"]), ("InvoiceNo", ["C17"])])
+def test_codes_among_numbers_keep_the_column_as_text(name, codes):
+    texts = [*map(str, range(1, 40)), *codes]
+    values, (note,) = typed(*texts, name=name)
+    assert values == texts and "codes" in note
 
 
 @pytest.mark.parametrize("separator", ",\t|")

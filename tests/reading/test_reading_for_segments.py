@@ -82,7 +82,7 @@ def test_a_file_that_ends_in_a_column_named_segment_can_be_predicted(saved, name
         ["24-01-15", "24-03-02", "23-11-20"],
         [f"15/03/{year}" for year in range(28, 56)],
         ["1.200", "85", "40"],
-        [*map(str, range(1, 60)), "12B"],
+        [*map(str, range(1, 60)), "1200 kg"],
     ],
 )
 def test_the_flag_in_a_refusal_reads_the_file_and_the_model_remembers_it(saved, capsys, cells):

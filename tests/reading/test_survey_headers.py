@@ -28,7 +28,6 @@ def test_surveymonkey_options_join_their_question(read, header, names):
         'Q1,Q2/Age,Why/{"ImportId":"QID1"},{"ImportId":"QID2"}',
         'Q1,Q2/Age,Why/"{""ImportId"":""QID1"",""timeZone"":""UTC""}","{""ImportId"":""QID2""}"',
         "Q1,Q2/Age,Why/{'ImportId': 'QID1'},{'ImportId': 'QID2'}",
-        "V1,Q2/ResponseID,Why",
         "age,why/How old are you?,Why did you come?",
         "Q1,Q2/Your age in years,Reason for your visit",
     ],
@@ -52,6 +51,12 @@ def test_question_texts_and_import_ids_are_no_respondents(read, header):
 )
 def test_a_first_respondent_is_kept(read, text):
     assert len(read(lines(text))) == 3
+
+
+def test_a_qualtrics_export_without_import_ids(read):
+    header = "StartDate,Progress,Q1/Start Date,Progress,Why"
+    with pytest.warns(UserWarning, match="holds units, questions"):
+        assert len(read(lines(header + "/2024-01-31,100,Work/2024-02-01,50,Play"))) == 2
 
 
 def test_a_named_header_row_keeps_every_row_below_it(read):

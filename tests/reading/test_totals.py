@@ -33,6 +33,39 @@ def by_region(*summaries):
     return text
 
 
+def upside_down(text):
+    header, *rows = text.splitlines(keepends=True)
+    return "".join([header, *rows[::-1]])
+
+
+@pytest.mark.parametrize(
+    ("text", "foot"),
+    [
+        *((TEXT + summary(SALES, label), "") for label in ["Total", "", "Yhteensä"]),
+        (TEXT + summary(SALES, "World", customer="All"), "Source: CRM,,,"),
+        (TEXT + summary(SALES, "Average", "mean"), ""),
+        (by_region(("{} Total", "sum")) + summary(SALES, "Grand Total"), ""),
+        (by_region(("{}", "sum")), summary(SALES, "Grand Total")),
+    ],
+)
+def test_totals_may_stand_above_their_rows(read, text, foot):
+    with pytest.warns(UserWarning, match="left out.*footer_rows=0"):
+        table = read(upside_down(text) + foot)
+    pd.testing.assert_frame_equal(table, SALES[::-1].reset_index(drop=True))
+
+
+def test_a_total_at_the_top_and_subtotals_below_their_rows(read):
+    text = by_region(("{} Total", "sum")).replace("\n", "\n" + summary(SALES, "Total"), 1)
+    with pytest.warns(UserWarning, match="5 rows"):
+        pd.testing.assert_frame_equal(read(text), SALES)
+
+
+@pytest.mark.parametrize("turn", [str, upside_down])
+def test_a_firm_that_is_named_total_may_add_up_by_chance(read, turn):
+    rows = ["Ann,1", "Bo,2", "Cy,2", "Total Fitness,5", *(f"Di {n},{n % 7}" for n in range(20))]
+    assert len(read(turn("".join(f"{row}\n" for row in ["customer,visits", *rows])))) == 24
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from clusterlib import read_table
-from clusterlib._reading import _conventions, parse
+from clusterlib._reading import _times, parse
 
 from .samples import again, typed
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*two-digit years")
 
 @pytest.fixture(autouse=True)
 def in_2026(monkeypatch):
-    monkeypatch.setattr(_conventions, "this_year", lambda: 2026)
+    monkeypatch.setattr(_times, "this_year", lambda: 2026)
 
 
 def file_of(separator, **columns):
@@ -82,6 +82,7 @@ def test_columns_of_two_locales_each_take_a_format(read):
         (["75:30", "0:12:45"], [4530, 765]),
         (["1:02.5", "12:45"], [62.5, 765]),
         (["09:30", "14:05:10"], [34200, 50710]),
+        (["0:15", "9:30", "17:45"], [900, 34200, 63900]),
         (["09:30", "24:00"], [34200, 86400]),
         (["37:30", "40:00:00"], [135000, 144000]),
     ],
@@ -94,6 +95,16 @@ def test_minutes_or_hours(texts, seconds):
 def test_a_format_for_minutes_leaves_the_times_of_day(read, texts):
     tables = ways_out(read, file_of(",", start="09:30", x=texts))
     assert [table.iloc[0].dt.total_seconds().tolist() for table in tables] == [[34200, 765], [34200, 45900]]
+
+
+@pytest.mark.parametrize(
+    ("name", "texts"),
+    [("x", ["3:45", "4:10", "12:01"]), ("x", ["03:45"]), ("call_duration", ["07:45", "12:45"])],
+)
+def test_lengths_below_a_day_are_not_taken_for_hours(read, name, texts):
+    in_minutes, in_hours = ways_out(read, file_of(",", **{name: texts}))
+    assert in_minutes[name].tolist() == [pd.Timedelta(f"0:{text}") for text in texts]
+    assert in_hours[name].tolist() == [pd.Timedelta(f"{text}:00") for text in texts]
 
 
 def test_a_second_refusal_keeps_the_first_ones_format(read):
@@ -153,8 +164,48 @@ def test_monthly_dates_do_not_start_with_the_year(frequency):
 
 
 def test_a_letter_that_would_make_a_number_absurd_is_refused(read):
-    amounts, codes = ways_out(read, file_of(",", x=[*map(str, range(1, 30)), "12B"]))
-    assert (amounts["x"].iloc[-1], codes["x"].iloc[-1]) == (12e9, "12B")
+    tables = ways_out(read, file_of(",", x=[*map(str, range(1, 30)), "12B"]))
+    assert [table["x"].iloc[-1] for table in tables] == [12e9, 12, "12B"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1200 kg",
+        "1200kg",
+        "1,200.0 sq ft",
+        "1200 m2",
+        "1200*",
+        "1200 (est.)",
+        "max. 1200",
+        "1200-1500",
+        "1200W",
+    ],
+)
+def test_a_number_with_a_word_never_vanishes(read, text):
+    written = file_of(",", x=[*map(str, range(50, 90)), text])
+    assert [table["x"].iloc[-1] for table in ways_out(read, written)] == [1200, text]
+    assert read(written, missing=[text])["x"].count() == 40
+    with pytest.raises(ValueError, match="12kg"):
+        read(written, types={"x": "ratio"})
+
+
+def test_the_format_for_words_keeps_the_multiples(read):
+    amounts, _ = ways_out(read, file_of(",", x=[*map(str, range(500, 540)), "1.2k", "900 gross"]))
+    assert amounts["x"].tolist()[-2:] == [1200, 900]
+
+
+def test_a_format_says_which_kind_a_column_is(read):
+    table = read(
+        "weight,postcode\n12 kg,50667\n7.5 kg,80331", formats={"weight": "12kg", "postcode": "1,234.5"}
+    )
+    assert table.to_dict("list") == {"weight": [12, 7.5], "postcode": [50667, 80331]}
+
+
+@pytest.mark.parametrize("text", ["ann99@example.com", "087 555 0123", "12 Main Street"])
+def test_a_cell_that_is_no_amount_is_missing(text):
+    values, (note,) = typed(*map(str, range(50, 90)), text)
+    assert values[-1] is None and text in note
 
 
 def test_a_dataframe_is_refused_with_the_call_that_reads_it():
