@@ -60,8 +60,9 @@ class FuzzyKPrototypes(TableClusterer):
     types, feature_weights, scale, gamma
         As in `KPrototypes`.
     n_init : int
-        Starts, by k-means++. The one with the lowest cost is kept. On a large table they are compared on a
-        sample of 4,096 rows or more, and the best one goes on with all the rows.
+        Starts, by k-means++. The one with the lowest cost is kept. On a large table they run on a
+        sample of 4,096 rows or more, and the best one goes on with all the rows. A start that does better
+        in one step on all the rows takes its place, since the sample may lack a small, far group.
     max_iter : int
         Most steps from a start. It warns if the best start has not settled by then.
     tol : float
@@ -162,11 +163,21 @@ class FuzzyKPrototypes(TableClusterer):
         """The centres of the best of `n_init` rough runs."""
         sample = sample_for_starts(table, k, rng)
         tol = max(self.tol, ROUGH_TOLERANCE)
+
+        def step_on_all_rows(start: np.ndarray) -> list[FuzzyRun]:
+            return _iterate(table, start[None], self.fuzziness, 1, tol)
+
         best: list[FuzzyRun] = []
+        stepped: list[FuzzyRun] = []
         for batch in blocks(self.n_init, BATCH_CELLS // (k * (sample.n + table.geometry.width))):
             starts = draw_centres(table, batch.stop - batch.start, k, rng)
-            runs = _iterate(sample, starts, self.fuzziness, self.max_iter, tol)
-            best = [min(best + runs, key=lambda run: run.cost)]
+            best = _cheapest(best + _iterate(sample, starts, self.fuzziness, self.max_iter, tol))
+            if sample is not table:
+                # A centre that was drawn in a small, far group drifts away if the sample lacks that group.
+                for start in starts:
+                    stepped = _cheapest(stepped + step_on_all_rows(start))
+        if stepped and stepped[0].cost < step_on_all_rows(best[0].centres)[0].cost:
+            return stepped[0].centres
         return best[0].centres
 
     def _warn_of_failure(self, run: FuzzyRun, memberships: np.ndarray) -> None:
@@ -180,6 +191,11 @@ class FuzzyKPrototypes(TableClusterer):
                 "or ask for fewer clusters"
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _cheapest(runs: list[FuzzyRun]) -> list[FuzzyRun]:
+    """Only the best run so far is kept, as a centre can be long."""
+    return [min(runs, key=lambda run: run.cost)]
 
 
 def _costs(table: Matrices, centres: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.exceptions import ConvergenceWarning
 
 from clusterlib import FuzzyKPrototypes, KPrototypes, load_dataset
+from clusterlib.cluster import _matrices
 
 
 @pytest.mark.parametrize("fuzziness", [1.3, 2, 3])
@@ -77,3 +78,14 @@ def test_reaching_max_iter_warns():
 def test_fuzziness_must_be_above_1(fuzziness):
     with pytest.raises(ValueError, match="fuzziness must be"):
         FuzzyKPrototypes(fuzziness=fuzziness).fit([[0], [1]])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_small_far_groups_that_the_sample_lacks_get_their_centres(seed, monkeypatch):
+    monkeypatch.setattr(_matrices, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(_matrices, "SAMPLE_ROWS_PER_CLUSTER", 20)
+    sizes = [1800, 1200, 5, 3, 2]
+    middles = np.repeat([[0, 0], [20, 0], [400, 400], [500, 400], [400, 520]], sizes, axis=0)
+    points = np.random.default_rng(seed).normal(middles)
+    labels = FuzzyKPrototypes(5, scale=None, random_state=seed).fit_predict(points)
+    assert np.bincount(labels).tolist() == sizes
