@@ -11,7 +11,6 @@ from .._core.bins import quantile_bins
 from .._table import Schema, as_frame
 from ._labels import code_labels
 
-_quantile_bins = quantile_bins
 PRIOR = 0.5  # what the Krichevsky-Trofimov code adds to every count
 
 
