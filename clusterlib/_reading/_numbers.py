@@ -43,10 +43,11 @@ _NEGATIVE = rf"\D*[{_MINUS}(].*|.*\d[{_MINUS}]\D*"
 # Most numbers are plain, and far quicker to match and to read. Their mark cannot stand between thousands.
 _PLAIN = r"-?\d+(?:[.,](?:\d\d?|\d{4,}))?"
 NUMBER = f"{_pattern('.')}|{_pattern(',')}|{_ACCOUNTANTS_ZERO}"
-# A number with a word before it, or a unit, a remark or the end of a range after it; not an address.
-_DIGITS = r"\p{Sc}?\d+(?:[.,]\d+| \d{3})*"
-_UNIT = r"[^\d\s@.,][^\d\s@]*[23]?(?: [^\d@A-Z]*)?"
-WORDED = rf"(?:[A-Za-z.:]+ )?(-?{_DIGITS})(?: ?(?:-|–|to) ?{_DIGITS})?(?: ?{_UNIT})?"
+# A number with a word before it, or with a unit, a remark or one more number after it; not a phone number,
+# a street or an e-mail address.
+_DIGITS = r"\p{Sc}?(?:0|[1-9]\d*)(?:[.,]\d+| \d{3})*"
+_WORDS = r" ?[^\d\s@.,][^\d\s@]*(?: [^\d@A-Z]*)?"
+WORDED = rf"(?:[A-Za-z.:]+ )?([{_MINUS}]?{_DIGITS})(?:{_WORDS}(?:{_DIGITS}(?:{_WORDS})?)?)?"
 
 
 def are_numbers(texts: pa.Array) -> np.ndarray:

@@ -22,14 +22,13 @@ from ._column import NOUNS, Clues, Column, Rule
 from ._conventions import OPTIONS, settle
 from ._kinds import FALSE, TRUE, guess_kind, stay_text_if_doubtful
 from ._missing import codes_by_column, mask_codes
-from ._text import MISSING, PLACEHOLDER, as_arrow, clean, either, matches, subset
+from ._text import EXACT_FLOATS, MISSING, PLACEHOLDER, as_arrow, clean, either, matches, subset
 from ._times import read_moments, read_times
 
 Rules = dict[Hashable, Rule]
 
 RULE_VERSION = 2
 FEW_STRAYS = 3  # cells; so few words do not show that a whole column is of another kind
-EXACT_INTEGERS = 2**53  # below this, a float holds every whole number
 
 # What `infer_dtype` calls a column, and the kind that it is stored as.
 _STORED = {
@@ -145,9 +144,8 @@ def _values(column: Column) -> pd.Series:
     whole = mask_codes(whole, column.rule.get("codes"), column.rule.get("decimal"))
     if column.kind == "boolean":
         return whole.astype("boolean" if whole.hasnans else bool)
-    if column.kind == "number" and not whole.hasnans and (values % 1 == 0).all():
-        return whole.astype(np.int64) if (abs(values) < EXACT_INTEGERS).all() else whole
-    return whole
+    are_integers = column.kind == "number" and ((values % 1 == 0) & (abs(values) < EXACT_FLOATS)).all()
+    return whole.astype(np.int64) if are_integers and not whole.hasnans else whole
 
 
 def _learn_text_rule(column: Column, placeholders: set[str]) -> None:

@@ -6,6 +6,7 @@ Each question is put to the cell's own column. The answer is None if that does n
 import datetime as dt
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,6 +21,8 @@ YEARS_AHEAD = 40  # or so far ahead
 SHORTEST_MONTH = 28
 DAWN = 6  # hours; a column whose median is less holds lengths, not times of day
 SERIAL_MARGIN = np.timedelta64(366, "D")  # a count of days further than this from the other dates is none
+
+_WITH_UNITS = r"(?:\d{1,5}(?:\.\d+)? ?(?:h|hr|hours?|m|min|minutes?|s|sec|seconds?) ?)+"  # 2h 10m
 
 
 def read_moments(column: Column) -> np.ndarray:
@@ -63,7 +66,13 @@ def read_times(column: Column) -> np.ndarray:
     is_short = column.values.matches(SHORT_TIME)
     doubt = "minutes or hours"
     column.learn("minutesfirst", is_short, lambda: _is_minutes_first(column), doubt, "mm:ss", "hh:mm")
-    return read_durations(column.values.texts, minutesfirst=bool(column.rule.get("minutesfirst")))[None]
+    times = read_durations(column.values.texts, minutesfirst=bool(column.rule.get("minutesfirst")))
+    if "version" in column.rule:
+        has_units = column.values.matches(_WITH_UNITS, np.isnat(times))
+        times[has_units] = pd.to_timedelta(
+            subset(column.values.texts, has_units).to_pylist(), errors="coerce"
+        )
+    return times[None]
 
 
 def _is_minutes_first(column: Column) -> bool | None:

@@ -26,7 +26,7 @@ _SUM = (
     r"(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|suma|somme|[合小总][計计]|итого"
     r"|(?:gesamt|zwischen|teil)(?:summe|ergebnis)?|ergebnis)"
 )
-_TOTAL = f"{_SUM}|average|avg|mean|count|overall|mittelwert|durchschnitt|moyenne|promedio"
+_TOTAL = f"{_SUM}|average|avg|mean|median|count|overall|mittelwert|durchschnitt|moyenne|promedio"
 _LABEL = f"(?is)(?:.*[^a-z])?({_TOTAL})(?:[^a-z].*)?"
 _STATISTIC = r"(?i:min|max|minimum|maximum|median|std|stdev|sd|n)\W*"
 _REMARK = (

@@ -47,7 +47,7 @@ def add_reading_flags(parser: argparse.ArgumentParser, description: str = _IF_AM
         dest="formats",
         metavar="COLUMN=FORMAT",
         action=_ByColumn,
-        help="how one column is written: dmy, mdy, ymd, 1930-2029, mm:ss, hh:mm, 1,234.5, 1.234,5 or 1.2M",
+        help="how a column is written: dmy, mdy, ymd, 1930-2029, mm:ss, hh:mm, 1,234.5, 1.234,5, 1.2M, 12kg",
     )
     add("--header-row", metavar="N", type=count, help="the line with the column names, from 1; 0 for none")
     add("--footer-rows", metavar="N", type=count, help="rows at the end to leave out (default: totals)")

@@ -84,6 +84,11 @@ def test_a_full_year_keeps_its_century():
     assert typed("1 Jan 0001") == ([dt.datetime.min], [])
 
 
+def test_a_length_with_units_among_times_is_read():
+    values, notes = typed(*["0:30:00"] * 9, "2h 10m", "45 min", "1.5 hours")
+    assert ([value.total_seconds() for value in values[-3:]], notes) == ([7800, 2700, 5400], [])
+
+
 def test_zones():
     assert typed("2024-01-31 09:00 CST")[0] == [pd.Timestamp(2024, 1, 31, 15)]
     assert typed("09:00 CST", "09:00 CDT") == ([pd.Timedelta(hours=9)] * 2, [])

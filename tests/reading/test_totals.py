@@ -152,7 +152,9 @@ def test_a_record_that_is_named_like_a_total_counts_towards_the_real_one(read):
         pd.testing.assert_frame_equal(read(sales.to_csv(index=False) + summary(sales, "Total")), sales)
 
 
-@pytest.mark.parametrize("row", ["Total,,99999,999", "Total,,,", "Total,Bo Li,99999,4", "these may be wrong"])
+@pytest.mark.parametrize(
+    "row", ["Total,,99999,999", "Total,,,", "Median,,500,4", "Total,Bo Li,99999,4", "these may be wrong"]
+)
 def test_a_last_row_that_may_be_either_is_refused_with_both_ways_out(read, row, recwarn):
     with pytest.raises(ValueError, match="line 26 .*footer_rows=1.*footer_rows=0"):
         read(TEXT + row)

@@ -180,6 +180,7 @@ def test_a_letter_that_would_make_a_number_absurd_is_refused(read):
         "max. 1200",
         "1200-1500",
         "1200W",
+        "1200 ±5",
     ],
 )
 def test_a_number_with_a_word_never_vanishes(read, text):
@@ -202,7 +203,7 @@ def test_a_format_says_which_kind_a_column_is(read):
     assert table.to_dict("list") == {"weight": [12, 7.5], "postcode": [50667, 80331]}
 
 
-@pytest.mark.parametrize("text", ["ann99@example.com", "087 555 0123", "12 Main Street"])
+@pytest.mark.parametrize("text", ["ann99@example.com", "087 555 0123", "555-0123", "12 Main Street"])
 def test_a_cell_that_is_no_amount_is_missing(text):
     values, (note,) = typed(*map(str, range(50, 90)), text)
     assert values[-1] is None and text in note
