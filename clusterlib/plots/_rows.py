@@ -14,6 +14,7 @@ from .._describe import show_count, show_score, show_share
 from .._table import as_frame
 from ..distances._measures import learn_gower, learn_measure
 from ..distances._pairs import check_pair_count
+from ..distances._precomputed import as_table_or_distances
 from ..metrics._internal import sample_rows, silhouettes
 from ..metrics._labels import NOISE, code_clusters, code_labels
 from ._canvas import canvas, cluster_colours, cluster_names, finish, short
@@ -119,7 +120,7 @@ def silhouette(
     >>> figure.axes[0].get_xlabel()
     'silhouette (dashed: the mean, 0.95)'
     """
-    frame = as_frame(X)
+    frame = as_table_or_distances(X, metric)
     codes, clusters = code_clusters(labels, beside=frame)
     clustered = np.flatnonzero(codes != NOISE)
     chosen = sample_rows(clustered, sample_size, random_state)

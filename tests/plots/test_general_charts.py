@@ -50,6 +50,12 @@ def test_a_map_takes_a_colour_for_each_label():
         plots.row_map(M, ODD, colours=["red"])
 
 
+def test_silhouettes_are_drawn_from_condensed_distances():
+    # Each row is 1 from its partner, and 9.5 or 10.5 from the other pair.
+    figure = plots.silhouette(pdist(M[["x"]]), [0, 0, 1, 1], metric="precomputed")
+    assert figure.axes[0].get_xlabel() == "silhouette (dashed: the mean, 0.90)"
+
+
 def points_of(figure):
     return np.vstack([marks.get_offsets() for marks in figure.axes[0].collections])
 
