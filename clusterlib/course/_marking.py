@@ -21,7 +21,7 @@ ONE_DECIMAL = 0.05  # the most that rounding to one decimal can change a number
 BY_CODE = 1e-6
 FEWEST_WORDS = 10
 MOST_LINES = 5000  # that a function may run on one of the small cases
-_OPTIONAL_WORDS = re.compile(r"\b(scaled?|binary|attribute|clustering|point|row)\b")
+_OPTIONAL_WORDS = re.compile(r"\b(scaled?|binary|attribute|clustering|linkage|point|row)\b")
 LONGEST_SHOWN = 300  # characters of a student's value
 _OPENINGS = {
     "right": "Right.",

@@ -142,10 +142,11 @@ def test_a_large_number_needs_no_decimals():
 
 
 def test_the_lessons_own_words_are_accepted():
-    options = ["interval", "asymmetric", "symmetric", "k-prototypes", "k-medoids"]
+    options = ["interval", "asymmetric", "symmetric", "k-prototypes", "k-medoids", "average linkage"]
     for right, spellings in {
         "interval": ["interval-scaled", "Interval scaled"],
         "asymmetric": ["asymmetric binary", "asymmetric_binary"],
+        "average linkage": ["Average", "average-linkage"],
         "k-prototypes": ["KPrototypes", cl.KPrototypes],
         "k-medoids": ["k medoids", "K\N{EN DASH}medoids"],
     }.items():

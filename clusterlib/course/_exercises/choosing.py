@@ -107,6 +107,7 @@ EXERCISES: dict[str, Exercise] = {
         mistakes={
             "That is the accuracy. Use adjusted_rand_score.": 273 / 333,
             "That is the score on all six columns. Drop sex and island.": 0.542704,
+            'That is average linkage, the default. Pass linkage="ward".': 0.643956,
             "The year is still in your table. Start from birds.": 0.552358,
         },
         afterwards="The gain is small. Males are larger than females, so sex is still in the measurements.",
