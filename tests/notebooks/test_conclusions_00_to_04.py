@@ -87,6 +87,7 @@ def test_03_the_numbering_decides_which_levels_go_together(lesson):
     for name, partner in {"By the alphabet": "atypical", "By resemblance": "non-anginal"}.items():
         home = lesson.splits[name].idxmax()
         assert set(home.index[home == home["asymptomatic"]]) == {"asymptomatic", partner}
+        assert home.iloc[0] == home.iloc[1] != home.iloc[2] == home.iloc[3]  # cut in the middle
 
 
 def test_03_categories_score_more_and_neighbours_share_a_diagnosis(lesson):

@@ -118,6 +118,9 @@ def test_the_house_has_two_blocs_and_a_middle(run_lesson, seed):
     assert lesson.history[-1] / len(lesson.complete) == approx(
         library.fit(lesson.complete).score(lesson.complete), abs=0.005
     )
+    # The chart of our own EM numbers its clusters as the library's table does.
+    theirs = lesson.model.category_shares_.xs("y", level=1, axis=1)[lesson.p_yes.columns]
+    assert np.abs(lesson.p_yes.to_numpy() - theirs.to_numpy()).max() < 0.15
     assert (lesson.confidence < 0.9).mean() < 0.05
     assert lesson.bic[2] == approx(-2 * 435 * lesson.model.score(lesson.votes) + 33 * np.log(435))
     assert lesson.bic[1] - lesson.bic[2] > 5 * (lesson.bic[2] - lesson.bic.min()) and lesson.bic.idxmin() > 3
