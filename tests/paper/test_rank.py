@@ -1,6 +1,8 @@
 """The ranking, its tests and its diagram, against scipy and scikit-posthocs."""
 
+from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -112,3 +114,12 @@ def test_bad_results(scores):
         paper.rank(results[:20])
     with pytest.raises(ValueError, match="columns dataset, method and nmi"):
         paper.rank(results, measure="nmi")
+
+
+def test_the_example_on_the_page_runs(monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "beyond.md").read_text("utf-8")
+    example = page.split("```python\n")[1].split("```")[0]
+    monkeypatch.delattr("clusterlib.plots.paper")  # as in a new process
+    monkeypatch.setattr(paper, "benchmark", partial(paper.benchmark, datasets=["zoo"], repeats=1))
+    exec(example, {})
+    assert plt.gcf().get_suptitle().endswith("of the other 11")
