@@ -4,8 +4,7 @@
 - `Answer:` starts a part that appears at the next key press, and makes the slide a question for the room.
 - `Notes:` starts what only the speaker sees. Every slide has notes.
 - The file is a Jinja template, in which `t` is the `Talk` of the module with the same name.
-  `{{ t.cost | fixed(2) }}` is a number, `{{ t.rows | table }}` a table,
-  and `![alt text]({{ t.draw() }})` a picture.
+  `{{ t.cost | fixed(2) }}` is a number, and `![alt text]({{ t.draw() }})` a picture.
 - `{{ claim(t.a > t.b) }}` stands beside a conclusion. It prints nothing, and stops the build if it is false.
 """
 
@@ -19,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
-import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from math_core import LatexToMathML
@@ -75,7 +73,7 @@ def read_deck(name: str, seed: int = 0) -> list[Slide]:
         return f"picture-{len(pictures) - 1}"
 
     jinja = Environment(loader=FileSystemLoader(TALKS), undefined=StrictUndefined, finalize=keep_picture)
-    jinja.filters.update(fixed=_fixed, percent="{:.0%}".format, table=_table)
+    jinja.filters.update(fixed=_fixed, percent="{:.0%}".format)
     with plt.rc_context({"svg.hashsalt": name}):  # the same ids, and so the same file, at every build
         cl.plots.use_theme()
         talk = import_module(f"{__package__}.talks.{name}").Talk(seed)
@@ -125,11 +123,6 @@ def _save(figure: Figure) -> Picture:
 
 def _fixed(number: float, digits: int = 0) -> str:
     return f"{number:z,.{digits}f}".replace("-", "\N{MINUS SIGN}")
-
-
-def _table(frame: pd.DataFrame, digits: int = 0, index: bool = True) -> str:
-    unnamed = frame.rename_axis(index=None, columns=None)
-    return unnamed.to_html(border=0, index=index, na_rep="–", float_format=lambda x: _fixed(x, digits)) + "\n"
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:

@@ -61,9 +61,10 @@ def test_each_class_of_the_plan_has_a_talk():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
-def test_a_talk_has_short_slides_with_notes_and_frequent_questions(name, quick_pictures):
+def test_a_talk_has_short_slides_with_a_picture_notes_and_frequent_questions(name, quick_pictures):
     slides = deck.read_deck(name)
     for slide in slides:
+        assert (slide.picture_beside + slide.body).count("<img ") == 1, slide.heading
         assert len(text_of(slide.notes).split()) >= 8, slide.heading
         assert len(text_of(slide.body + slide.answer).split()) <= MOST_WORDS, slide.heading
         everything = text_of(slide.heading + slide.body + slide.answer + slide.notes)

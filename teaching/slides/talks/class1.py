@@ -10,7 +10,7 @@ from clusterlib import course
 from clusterlib.distances import pairwise
 from clusterlib.metrics import matched_accuracy
 
-from ..drawing import bars, curve, half, heat, no_axes, wide
+from ..drawing import bars, curve, digit_rows, half, heat, no_axes, thumbnails, wide
 
 POOR_START = [[174, 34], [174, 42], [182, 36]]
 
@@ -57,8 +57,9 @@ class Talk:
 
         self.by_k = {k: self._fit(self.points, k) for k in range(1, 9)}
         self.cost_by_k = pd.Series({k: fit.inertia_ for k, fit in self.by_k.items()})
-        digits = load_digits().data
-        self.digits_and_centres = [*digits[:10], *np.asarray(self._fit(digits, 10).cluster_centers_)]
+        digits, classes = load_digits(return_X_y=True)
+        by_digit = course.recolour(self._fit(digits, 10).labels_, like=classes)
+        self.digits_and_centres = [*digits[:10], *pd.DataFrame(digits).groupby(by_digit).mean().to_numpy()]
         self.typo = self.points.copy()
         self.typo.loc[0, "flipper length"] *= 10
         self.typo_fit = self._fit(self.typo, 3)
@@ -84,6 +85,28 @@ class Talk:
         course.scatter(ax, self.points, *found, size=12, equal=False)
         return ax.figure
 
+    def draw_choices(self) -> Figure:
+        titles = ["A distance:\nwhich rows are alike?", "An algorithm:\nhow do we search?"]
+        distance, algorithm, evaluation = wide(*titles, "An evaluation:\nare the groups right?", height=2.5)
+        course.scatter(distance, self.points, size=8, equal=False)
+        distance.plot(*self.X[[0, self.X[:, 0].argmax()]].T, "ko-")
+        fit = self.by_k[3]
+        course.scatter(algorithm, self.points, fit.labels_, fit.cluster_centers_, size=8, equal=False)
+        is_wrong = course.recolour(fit.labels_, like=self.species) != pd.factorize(self.species, sort=True)[0]
+        course.scatter(evaluation, self.points, fit.labels_, size=8, equal=False)
+        evaluation.plot(*self.X[is_wrong].T, "kx", markersize=4)
+        for ax in distance.figure.axes:
+            no_axes(ax)
+        return distance.figure
+
+    def draw_summary(self) -> Figure:
+        moves, six, stripes = thumbnails("1. Assign and move", "2. Any k", "3. Units")
+        course.scatter(moves, self.points, nearest(self.X, self.history[-1]), size=4, equal=False)
+        course.paths(moves, self.history, "k.-")
+        course.scatter(six, self.points, self.by_k[6].labels_, size=4, equal=False)
+        course.scatter(stripes, self.two, self.scaled["Unscaled"], size=4, equal=False)
+        return moves.figure
+
     def draw_photograph(self) -> Figure:
         photo = load_sample_image("china.jpg")[::4, ::4] / 255
         images = [photo]
@@ -96,13 +119,15 @@ class Talk:
         return ax.figure
 
     def draw_ages(self, step: int, coloured: bool = True) -> Figure:
-        ax = wide(height=1.3)
+        ax = wide(height=1.7)
         centres = self.age_history[step]
         line = pd.DataFrame({"age": self.ages.ravel(), "": 0})
         labels = nearest(self.ages, centres) if coloured else None
         crosses = np.column_stack([centres, np.ones(len(centres))])
         course.scatter(ax, line, labels, crosses, size=90, equal=False)
-        ax.set(xticks=self.ages.ravel(), yticks=[0, 1], yticklabels=["people", "centres"], ylim=(-0.6, 1.6))
+        for centre in crosses:
+            ax.annotate(f"{centre[0]:g}", centre, xytext=(0, 9), textcoords="offset points", ha="center")
+        ax.set(xticks=self.ages.ravel(), yticks=[0, 1], yticklabels=["people", "centres"], ylim=(-0.6, 2))
         return ax.figure
 
     def draw_round(self, number: int, moved: bool) -> Figure:
@@ -136,13 +161,7 @@ class Talk:
         return curve(self.cost_by_k, "number of clusters, k", "SSE (mm²)", ylim=0)
 
     def draw_digits(self) -> Figure:
-        axes = course.panels(*[""] * 20, columns=10, size=(0.69, 0.9))
-        for ax, image in zip(axes, self.digits_and_centres, strict=True):
-            ax.imshow(image.reshape(8, 8), cmap="Greys")
-            no_axes(ax)
-        axes[0].set_ylabel("rows")
-        axes[10].set_ylabel("centres")
-        return ax.figure
+        return digit_rows(self.digits_and_centres, "rows", "centres")
 
     def draw_species(self) -> Figure:
         return heat(pd.crosstab(self.by_k[3].labels_, self.species, rownames=["cluster"]))
@@ -152,6 +171,8 @@ class Talk:
         ring = self._fit(homes, 2)
         left, right = wide("An outlier takes a cluster", "A ring is cut in half")
         course.scatter(left, self.typo, self.typo_fit.labels_, self.typo_fit.cluster_centers_, equal=False)
+        outlier = self.typo.loc[0].to_numpy(float)
+        left.annotate("one bird,\nmistyped", outlier, xytext=(5, 12), textcoords="offset points", ha="right")
         course.scatter(right, homes, ring.labels_, ring.cluster_centers_, size=8)
         return left.figure
 
@@ -159,6 +180,24 @@ class Talk:
         ax = half()
         course.name_points(ax, self.trio)
         ax.set(xlim=(27, 36), ylim=(9, 17.5))
+        return ax.figure
+
+    def draw_metrics(self) -> Figure:
+        a, b, c = self.trio.to_numpy()
+        corner = [b[0], a[1]]
+        routes = {"manhattan": [a, corner, b], "euclidean": [a, b], "chebyshev": [corner, b]}
+        axes = wide("Manhattan:\nthe sum", "Euclidean:\nthe straight line", "Chebyshev:\nthe largest")
+        for ax, (metric, route) in zip(axes, routes.items(), strict=True):
+            course.scatter(ax, self.trio, size=60, equal=False)
+            for name, place in self.trio.iterrows():
+                ax.annotate(name, place, xytext=(-14, 0), textcoords="offset points", weight="bold")
+            ax.plot(*np.transpose(route), color="C1", linewidth=3, zorder=0)
+            ax.plot(*np.transpose([a, c]), color="C0", linewidth=3, zorder=0)
+            _, to_b, to_c = self.from_a[metric]
+            ax.text(b[0] + 0.5, 12, f"{to_b:g}", fontsize=14, va="center")
+            ax.text(a[0] - 0.5, 13, f"{to_c:g}", fontsize=14, va="center", ha="right")
+            ax.set(xlim=(28, 36), ylim=(9.5, 17))
+            no_axes(ax)
         return ax.figure
 
     def draw_scalings(self, *names: str) -> Figure:

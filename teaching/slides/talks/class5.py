@@ -1,16 +1,34 @@
 """Class 5: internal measures, EM and BIC (the second half of lesson 06, and 08)."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 from scipy.special import logsumexp, softmax
 
 import clusterlib as cl
 from clusterlib import course, metrics
 
-from ..drawing import bars, curve, half, no_axes, number_line, sketch, wide
+from ..drawing import (
+    LEVEL_TINTS,
+    PLAIN,
+    bars,
+    curve,
+    half,
+    no_axes,
+    number_line,
+    sketch,
+    thumbnails,
+    tiles,
+    tint,
+    wide,
+)
 
 N_ROUNDS = 10
+N_MEMBERS = 20
 AGES = [20, 24, 40, 44]
 GROUPINGS = {"By age": [0, 0, 1, 1], "Mixed up": [0, 1, 0, 1]}
 
@@ -89,7 +107,7 @@ class Talk:
         )
         copied = made.features.join(made.features.iloc[:, [0] * 4].set_axis(list("abcd"), axis=1))
         self.copies = pd.DataFrame()
-        for name, table in {"six columns": made.features, "and four copies of one": copied}.items():
+        for name, table in {"six columns": made.features, "with four copies of one": copied}.items():
             fit = self._mixture(table, 2)
             self.copies.loc[name, "confidence"] = np.asarray(fit.predict_proba(table)).max(axis=1).mean()
             self.copies.loc[name, "accuracy"] = metrics.matched_accuracy(made.labels, fit.labels_)
@@ -111,7 +129,7 @@ class Talk:
         titles = [
             f"cohesion {within:.0f}, separation {between:.0f}" for within, between in self.squares.values
         ]
-        for ax, labels in zip(wide(*titles, height=1.3), GROUPINGS.values(), strict=True):
+        for ax, labels in zip(wide(*titles, height=1.5), GROUPINGS.values(), strict=True):
             number_line(ax, AGES, labels)
         return ax.figure
 
@@ -133,8 +151,9 @@ class Talk:
         titles = [f"{name}\nsilhouette {self.case_widths[name]:.2f}" for name in names]
         axes = wide(*titles, height=2.3) if len(names) > 1 else [half()]
         for ax, name in zip(axes, names, strict=True):
-            course.scatter(ax, *self.cases[name], size=6)
+            course.scatter(ax, *self.cases[name], size=6 if names[1:] else 14, equal=not names[1:])
             no_axes(ax)
+            ax.set_facecolor(PLAIN)
         return ax.figure
 
     def draw_stability(self) -> Figure:
@@ -149,6 +168,61 @@ class Talk:
         ax = half("Larger dots are more in doubt")
         course.scatter(ax, points, fit.predict(points), size=3 + 90 * doubt, equal=False)
         return ax.figure
+
+    def _draw_guess(self, ax: Axes) -> None:
+        self.guess.T.plot.bar(ax=ax, rot=0, width=0.8, ylim=(0, 1.15), ylabel="probability of yes")
+        for drawn in ax.containers:
+            ax.bar_label(cast(BarContainer, drawn), fontsize=12)
+        ax.set_yticks([0, 1])
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, handlelength=1, columnspacing=1)
+
+    def draw_guess(self) -> Figure:
+        ax = half()
+        self._draw_guess(ax)
+        return ax.figure
+
+    def draw_story(self) -> Figure:
+        left, right = wide("", "", height=2.3)
+        left.get_gridspec().set_width_ratios([1, 2.2])
+        self._draw_guess(left)
+        rng = np.random.default_rng(self.seed)
+        blocs = np.sort(rng.integers(2, size=N_MEMBERS))
+        said_yes = rng.random((len(blocs), 2)) < self.guess.to_numpy()[blocs]
+        members = pd.DataFrame([blocs, *np.where(said_yes, "✓", "").T], ["bloc", *self.five])
+        fills = [[tint(f"C{bloc}") for bloc in blocs], *np.where(said_yes, LEVEL_TINTS[0], PLAIN).T]
+        tiles(right, members, pd.DataFrame(fills), size=9)
+        right.set(xticks=[], title=f"{N_MEMBERS} members, drawn in this way")
+        return left.figure
+
+    def draw_memberships(self) -> Figure:
+        left, right = wide("", "", height=2.3)
+        left.get_gridspec().set_width_ratios([1, 2])
+        votes = self.five.map(lambda vote: "yes" if vote else "no")
+        tiles(left, votes, votes.replace({"yes": LEVEL_TINTS[0], "no": PLAIN}))
+        for bloc, (start, part) in enumerate([(0, self.in_first), (self.in_first, 1 - self.in_first)]):
+            drawn = right.barh(
+                range(len(part)), part, left=start, color=tint(f"C{bloc}", 0.5), label=f"bloc {bloc}"
+            )
+            right.bar_label(drawn, fmt="{:.3f}", label_type="center")
+        right.set(ylim=left.get_ylim(), xlim=(0, 1))
+        right.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2, fontsize=11)
+        no_axes(right)
+        return left.figure
+
+    def draw_copies(self) -> Figure:
+        axes = wide(*(name.capitalize() for name in self.copies.index), height=2)
+        for ax, (_, scores) in zip(axes, self.copies.iterrows(), strict=True):
+            bars(ax, scores, "")
+            ax.set(xlim=(0, 1.2), xticks=[0, 0.5, 1])
+        return ax.figure
+
+    def draw_summary(self) -> Figure:
+        cloud, blocs, bic = thumbnails("1. Evidence", "2. EM", "3. BIC")
+        course.scatter(cloud, *self.cases["One cloud"], size=4)
+        order = np.argsort(self.history[-1][0] - self.history[-1][1])
+        pd.DataFrame(self.history[-1].T[order]).plot.bar(ax=blocs, width=0.8, legend=False)
+        bic.plot(self.bic, "o-")
+        return cloud.figure
 
     def draw_round(self, number: int) -> Figure:
         ax = wide()

@@ -11,10 +11,16 @@ from sklearn.metrics import adjusted_rand_score
 import clusterlib as cl
 from clusterlib import course, metrics
 
-from ..drawing import bars, half, no_axes, wide
+from ..drawing import PLAIN, bars, half, heat, no_axes, tiles, wide
 
 CLASSES = [0, 0, 0, 1, 1, 1]
 CLUSTERS = [0, 0, 1, 1, 1, 1]
+OUTCOMES = ["subscribed", "duration"]
+SAYINGS = {
+    "strong": "“The table has\nthese groups.”",
+    "weak": "“This is a useful\nway to slice it.”",
+    "none": "“We divided it\nfor convenience.”",
+}
 
 
 class Talk:
@@ -30,13 +36,21 @@ class Talk:
 
         bank = cl.load_dataset("bank")
         self.clients = bank.features.assign(subscribed=bank.labels)
-        self.result = cl.segment(self.clients, describe=["subscribed", "duration"], random_state=seed)
+        self.result = cl.segment(self.clients, describe=OUTCOMES, random_state=seed)
+        self.coarser = cl.segment(self.clients, describe=OUTCOMES, n_clusters=3, random_state=seed)
         self.segments = pd.DataFrame({"name": self.result.names, "rows": self.result.sizes})
         self.segments["stability"] = self.result.stability
         described = self.result.described
         self.rates = described[(described["column"] == "subscribed") & (described["level"] == "yes")]
         self.noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(400, 2)), columns=["x", "y"])
         self.on_noise = cl.segment(self.noise, n_clusters=3, random_state=seed)
+        groups = self.noise + np.resize([[0, 0], [10, 0], [5, 9]], self.noise.shape)
+        cloud = self.noise + np.random.default_rng([seed, 1]).normal(0, 2, (len(self.noise), 1))
+        self.cases = [
+            (table, cl.segment(table, n_clusters=3, random_state=seed)) for table in (groups, cloud)
+        ]
+        self.cases.append((self.noise, self.on_noise))
+        self.verdicts = [result.structure for _, result in self.cases]
 
     def _hold_contest(self) -> None:
         penguins, self.species = course.penguins()
@@ -101,7 +115,7 @@ class Talk:
         return ax.figure
 
     def draw_contest(self, n_tables: int) -> Figure:
-        ax = wide()
+        ax = wide("ARI against the known classes")
         shown = self.ari.rename_axis(None)
         shown.iloc[:, n_tables:] = np.nan
         course.heat(ax, shown)
@@ -113,9 +127,46 @@ class Talk:
         return ax.figure
 
     def draw_picks(self) -> Figure:
-        ax = wide(height=2.3)
-        self.picks.plot.bar(ax=ax, rot=0, ylabel="ARI")
+        ax = wide()
+        self.picks.plot.bar(ax=ax, rot=0, ylabel="ARI", width=0.8, ylim=(-0.25, 1.15))
+        for drawn in ax.containers:
+            ax.bar_label(drawn, fmt="{:z.2f}", fontsize=9)
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+        return ax.figure
+
+    def draw_agreement(self) -> Figure:
+        patients, _ = course.patients()
+        models = self._contestants(2, course.PATIENT_TYPES)
+        names = ["latent classes", "k-means", "k-prototypes", "spectral"]
+        models["k-means"].set_params(gamma="auto")
+        found = pd.DataFrame({name: models[name].fit_predict(patients) for name in names})
+        ax = half("ARI between methods,\non the patients")
+        course.heat(ax, found.corr(adjusted_rand_score))
+        ax.set_xticks(ax.get_xticks(), names, rotation=30, ha="right", rotation_mode="anchor")
+        return ax.figure
+
+    def draw_clients(self) -> Figure:
+        ax = wide(height=1.7)
+        tiles(ax, self.clients[["age", "job", "balance", "housing", "month", "subscribed"]].head(4), size=10)
+        ax.set_yticks([])
+        return ax.figure
+
+    def draw_segments(self) -> Figure:
+        left, right = wide("rows", "stability", height=2.4, sharey=True)
+        by_name = self.segments.set_index("name")
+        bars(left, by_name["rows"], "", digits=0)
+        bars(right, by_name["stability"], "")
+        for ax in (left, right):
+            ax.set(xticks=[], xmargin=0.35, ylim=(len(by_name) - 0.5, -0.5))
+        return ax.figure
+
+    def draw_verdicts(self) -> Figure:
+        for ax, (table, result) in zip(wide(*self.verdicts, height=2.7), self.cases, strict=True):
+            course.scatter(ax, table, result.labels, size=8, equal=False)
+            no_axes(ax)
+            ax.set_title(result.structure, weight="bold")
+            ax.set_facecolor(PLAIN)
+            ax.set_xlabel(SAYINGS[result.structure], fontsize=12)
         return ax.figure
 
     def draw_noise(self) -> Figure:
@@ -129,11 +180,17 @@ class Talk:
         bars(ax, 100 * self.result.importance.head(6), "importance (%)", digits=0)
         return ax.figure
 
+    def draw_other_k(self) -> Figure:
+        counts = pd.crosstab(np.asarray(self.result.labels), np.asarray(self.coarser.labels))
+        names = [f"segment at k = {result.n_clusters}" for result in (self.result, self.coarser)]
+        return heat(counts.rename_axis(index=names[0], columns=names[1]), "The bank's clients")
+
     def draw_rates(self) -> Figure:
         ax = wide()
         ax.hlines(self.result.names, 100 * self.rates["low"], 100 * self.rates["high"])
         ax.plot(100 * self.rates["value"], self.result.names, "o")
-        ax.axvline(100 * self.rates["overall"].iloc[0], color="grey", linestyle="--")
+        ax.axvline(100 * self.rates["overall"].iloc[0], color="grey", linestyle="--", label="all clients")
+        ax.legend(loc="upper right")
         ax.set(xlabel="subscribed (%), with a 95% interval", xlim=0)
         ax.invert_yaxis()
         return ax.figure
