@@ -159,7 +159,9 @@ def gower(rng: np.random.Generator) -> Question:
         terms["Q"]["pulse"] = Fraction(1)
         terms["R"]["allergy"] = Fraction(1)
         distances = {other: sum(own.values(), Fraction()) / len(own) for other, own in terms.items()}
-        if distances["Q"] != distances["R"]:
+        # With only zeros and ones, a student would not need the ranges.
+        has_fractions = all(any(0 < term < 1 for term in own.values()) for own in terms.values())
+        if has_fractions and distances["Q"] != distances["R"]:
             break
     table = pd.DataFrame(
         {

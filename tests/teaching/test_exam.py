@@ -64,6 +64,7 @@ def test_gower(papers):
     for question, table, facts in each(papers, "Gower's distance"):
         distances = cl.gower_distances(table, types=types)[0, 1:]
         assert [float(facts["Q"]), float(facts["R"])] == pytest.approx(distances)
+        assert distances.max() < 1
         assert_in_key(question, *distances)
 
 
