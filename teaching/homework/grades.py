@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -152,10 +153,20 @@ def _as_csv(rows: list[dict[str, Any]]) -> bytes:
     return sheet.getvalue().encode()
 
 
-def _as_workbook(rows: list[dict[str, Any]]) -> bytes:
-    """A spreadsheet opens the id 007 of a CSV file as 7, quoted or not. Here it is typed as text."""
-    book = Workbook()
-    sheet = book.active
+def _totals(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A row for each student, with a column for each assignment."""
+    scores: dict[str, dict[str, float]] = {}
+    for row in rows:
+        scores.setdefault(row["student"], {})[row["assignment"]] = row["score"]
+    waiting = Counter(row["student"] for row in rows if row["written"] is None)
+    return [
+        {"student": student, **own, "total": sum(own.values()), "answers to mark": waiting[student]}
+        for student, own in scores.items()
+    ]
+
+
+def _add_sheet(book: Workbook, title: str, rows: list[dict[str, Any]]) -> None:
+    sheet = book.create_sheet(title)
     sheet.append(list(rows[0]))
     for row in rows:
         sheet.append(list(row.values()))
@@ -163,6 +174,14 @@ def _as_workbook(rows: list[dict[str, Any]]) -> bytes:
         for cell in line:
             if isinstance(cell.value, str):
                 cell.data_type, cell.number_format = "s", "@"
+
+
+def _as_workbook(rows: list[dict[str, Any]]) -> bytes:
+    """A spreadsheet opens the id 007 of a CSV file as 7, quoted or not. Here it is typed as text."""
+    book = Workbook()
+    book.remove(book.active)
+    _add_sheet(book, "grades", rows)
+    _add_sheet(book, "totals", _totals(rows))
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()

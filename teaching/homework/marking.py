@@ -5,6 +5,7 @@ None of this is a sandbox. It stops mistakes and short cuts, but not code that s
 """
 
 import copy
+import math
 import os
 import signal
 import sys
@@ -20,6 +21,8 @@ CPU_SECONDS = 5
 MEMORY_BYTES = 4 * 2**30
 # A little more than the error of rounding to three decimals, so that rounded working passes too.
 CALCULATION_TOLERANCE = 0.0011
+# A sum of squares multiplies the error of a rounded mean, so a large result has a wider margin.
+RELATIVE_TOLERANCE = 0.0005
 LIBRARIES = {"clusterlib", "sklearn", "scipy", "gower", "gower_exp", "kmodes", "skfuzzy", "stepmix"}
 CALLS_A_LIBRARY = "It calls"
 
@@ -91,7 +94,7 @@ def expect_numbers(**answers: tuple[Any, float]) -> None:
     wrong = [
         name
         for name, (given, expected) in answers.items()
-        if not abs(float(given) - expected) <= CALCULATION_TOLERANCE
+        if not math.isclose(float(given), expected, rel_tol=RELATIVE_TOLERANCE, abs_tol=CALCULATION_TOLERANCE)
     ]
     if wrong:
         raise WrongAnswer(f"Not right for your data: {', '.join(wrong)}.")

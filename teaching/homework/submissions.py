@@ -1,4 +1,4 @@
-"""Find the notebooks in `folder/STUDENT/ASSIGNMENT/`, and name whatever is out of place."""
+"""Find each student's notebooks, and name whatever is out of place."""
 
 from pathlib import Path
 
@@ -17,6 +17,9 @@ def find_submissions(folder: Path) -> tuple[list[tuple[str, str]], list[str]]:
         if not entry.name.isprintable() or not entry.name.strip():
             strays.append(f"{entry.name!r}: not marked, since that name cannot be a student's id")
             continue
+        if entry.name in ASSIGNMENTS:
+            strays.append(f"{entry.name}: not marked; {layout}")
+            continue
         try:
             inside = _visible(entry)
         except OSError as error:
@@ -26,6 +29,8 @@ def find_submissions(folder: Path) -> tuple[list[tuple[str, str]], list[str]]:
         for path in inside:
             if path.name in ASSIGNMENTS and path.is_dir():
                 handed_in.add(path.name)
+            elif path.suffix == ".ipynb" and path.stem in ASSIGNMENTS and not path.with_suffix("").is_dir():
+                handed_in.add(path.stem)
             else:
                 strays.append(f"{entry.name}/{path.name}: not marked; {layout}")
     if not handed_in:
@@ -34,9 +39,12 @@ def find_submissions(folder: Path) -> tuple[list[tuple[str, str]], list[str]]:
 
 
 def find_notebook(folder: Path) -> Path:
-    """The notebook that is named after its folder, or else the only one there."""
+    """The notebook that is named after its folder, or else the only one there. The folder may be left out."""
     if not folder.is_dir():
-        raise FileNotFoundError("nothing was handed in")
+        loose = folder.with_suffix(".ipynb")
+        if loose.is_file():
+            return loose
+        raise FileNotFoundError(f"no {loose.name} was found")
     entries = _visible(folder)
     notebooks = [path for path in entries if path.suffix.lower() == ".ipynb" and path.is_file()]
     named = [path for path in notebooks if path.name == f"{folder.name}.ipynb"]

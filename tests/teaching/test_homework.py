@@ -103,8 +103,20 @@ def test_the_solutions_pass_every_test_and_no_two_students_share_their_numbers(a
         monkeypatch.setattr(marking, "_data", marking.SimpleNamespace(**run_given_cells(assignment, student)))
         run_given_cells(assignment, student, *names)
     numbers = np.array([list(calculated(assignment, f"s{i}").values()) for i in range(12)])
-    shared = (abs(numbers[:, None] - numbers) <= marking.CALCULATION_TOLERANCE).all(axis=2)
+    margins = {"rtol": marking.RELATIVE_TOLERANCE, "atol": marking.CALCULATION_TOLERANCE}
+    shared = np.isclose(numbers[:, None], numbers, **margins).all(axis=2)
     assert shared.sum() == len(numbers)
+
+
+@pytest.mark.parametrize("student", ["007", "7", "Zoë"])
+def test_sums_of_squares_from_rounded_means_are_right_but_a_slip_is_not(student):
+    pulses = run_given_cells("week3", student)["six"]["pulse"].to_numpy()
+    means = pulses.reshape(2, 3).mean(axis=1)
+    exact = 3 * ((means - pulses.mean()) ** 2).sum()
+    on_paper = 3 * ((means.round(3) - pulses.mean().round(3)) ** 2).sum()
+    marking.expect_numbers(separation=(on_paper, exact))
+    with pytest.raises(marking.WrongAnswer, match="separation"):
+        marking.expect_numbers(separation=(1.002 * exact, exact))
 
 
 def test_an_id_gives_the_same_rows_however_it_is_typed():
@@ -197,6 +209,19 @@ def test_ids_stay_text(run, tmp_path):
     assert [(cell.value, cell.data_type) for cell in cells] == [("007", "s"), ("=1+1", "s")]
 
 
+def test_the_workbook_adds_up_each_students_weeks(run, tmp_path):
+    run()
+    type_mark(tmp_path, "4")
+    hand_in(tmp_path / "in", "007/week2.ipynb", "")
+    hand_in(tmp_path / "in", "08/week2.ipynb", "Not marked yet.")
+    assert run()["08", "week3"]["notes"] == "no week3.ipynb was found"
+    assert list(load_workbook(tmp_path / "grades.xlsx")["totals"].values) == [
+        ("student", "week2", "week3", "total", "answers to mark"),
+        ("007", 3, 7, 10, 0),
+        ("08", 3, 0, 3, 1),
+    ]
+
+
 @pytest.mark.parametrize(
     "name", ["grades.csv", "grades.xlsx", "written-marks.csv", "feedback/007/week3.html"]
 )
@@ -216,12 +241,15 @@ def test_whatever_is_misnamed_is_named(run, tmp_path, capsys):
         "c/week3/x.ipynb",
         "c/week3/y.ipynb",
         "d.ipynb",
+        "e/week3.ipynb",
+        "a/week3.ipynb",
     ]:
         hand_in(tmp_path / "in", path, "")
     scores = {student: float(row["score"]) for (student, _), row in run().items()}
-    assert scores == {"007": 3, "a": 3, "b": 0, "c": 0}
+    assert scores == {"007": 3, "a": 3, "b": 0, "c": 0, "e": 3}
     output = capsys.readouterr().out
-    assert all(name in output for name in ["mine.ipynb", "b/Week 3", "y.ipynb", "d.ipynb"])
+    assert all(name in output for name in ["mine.ipynb", "b/Week 3", "y.ipynb", "d.ipynb", "a/week3.ipynb"])
+    assert "e/week3.ipynb" not in output
 
 
 def test_a_wrong_folder_is_refused(run, tmp_path):
@@ -293,9 +321,11 @@ def test_a_class_is_marked_end_to_end(tmp_path):
     assert "It calls clusterlib" in feedback["library", "week2"]
     assert "It calls sklearn" in feedback["library", "week2"]
     assert "SyntaxError" in feedback["half", "week1"]
+    assert "z_scores, special cases</td><td>0 of 1" in feedback["half", "week1"]
     assert str(calculated("week1", "copier")["gower_ab"]) not in feedback["copier", "week1"]
     assert not re.search(r"marking\.|np\.|Give one mark|<b>", "".join(feedback.values()))
     assert (build / "written-answers.html").read_text("utf-8").count("Give one mark") == 3
+    assert "MARK SCHEME" not in (build / "written-answers.html").read_text("utf-8")
     assert "An afterthought." in feedback["half", "week1"]
 
 
