@@ -64,8 +64,7 @@ def input_for(model: Any, data: Dataset, *, own_units: bool = False) -> Any:
     if _takes_only_numbers(first) and not (own_units and is_plain):
         coded = encode(data.features, types=data.types)
         return coded.fillna(coded.mean().fillna(0)).to_numpy()
-    # Tables are often sorted by class, so the old index would give the classes away.
-    return table.reset_index(drop=True).copy()
+    return table.copy()
 
 
 def takes_distances(model: Any) -> bool:

@@ -168,21 +168,17 @@ def test_every_method_gets_the_same_rows_and_each_repeat_others():
     seen = []
 
     def note(X):
-        seen.append(X["A2"].tolist())
+        seen.append(X.index.tolist())
         return np.arange(len(X)) % 2
 
     alone({"a": Scripted(note), "b": Scripted(note)}, ["credit"], repeats=2, max_rows=100)
     assert seen[0] == seen[1] != seen[2] == seen[3]
-    assert len(seen[0]) == 100
+    assert len(seen[0]) == 100 and seen[0] != sorted(seen[0])
 
 
-def test_neither_the_order_nor_the_index_gives_the_classes_away():
-    by_class = Dataset(np.zeros((200, 1)), np.arange(200) // 100)
-    models = {
-        "order": Scripted(lambda X: np.arange(len(X)) // 100),
-        "index": Scripted(lambda X: X.index // 100),
-    }
-    assert alone(models, by_class)["ari"].max() < 0.1
+def test_labels_in_another_order_than_the_rows_are_never_scored_silently():
+    with pytest.warns(UserWarning, match="'mine' warned .* index in another order"):
+        alone({"mine": Scripted(lambda X: (X["crime"] == "y").sort_index())}, ["voting"])
 
 
 def test_a_model_without_types_does_not_see_an_identifier():
