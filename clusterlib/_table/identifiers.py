@@ -24,6 +24,7 @@ MANY_VALUES = 30  # an id with more is no code for a department or a shop
 NEARLY_ALL = 0.9
 MOST = 0.75
 KNOWN_NAMES = 0.3  # of the values; no list has all names, and a few towns and products bear one
+FEWEST_NAMES = 3  # different ones; fewer may be chance
 NAME_WORDS = 5  # at most
 PROBES = 1_000  # distinct values, that stand for the rest
 TELLING_DIGITS = 6  # in a run of digits, such as a phone number
@@ -94,8 +95,9 @@ def are_people(name: Hashable, texts: Collection[str]) -> bool:
     >>> are_people("x", ["ann murphy", "KELLY, B.", "zbigniew"]), are_people("x", ["Cork", "Santa Barbara"])
     (True, False)
     """
-    n_known = sum(map(_is_known_name, texts))
-    return not names_thing(name) and n_known >= max(2, KNOWN_NAMES * len(texts))
+    known = [names for names in map(_known_names, texts) if names]
+    are_enough = len(known) >= KNOWN_NAMES * len(texts) and len(set().union(*known)) >= FEWEST_NAMES
+    return are_enough and not names_thing(name)
 
 
 def _why_numbers(counts: pd.Series) -> str:
@@ -134,8 +136,8 @@ def _why_texts(name: Hashable, counts: pd.Series) -> str:
     return "looks like people's names" if (have_the_form and are_enough) or are_people(name, texts) else ""
 
 
-def _is_known_name(text: str) -> bool:
-    """Such as "ann murphy", "MURPHY, A." or "aoife": a common given name is first, or a common surname last.
+def _known_names(text: str) -> set[str]:
+    """Its common given name, if first, and its common surname, if last, as in "ann murphy" or "KELLY, B.".
 
     In "Santa Barbara" and "Wilson Street" the names are at the other end.
     """
@@ -143,8 +145,8 @@ def _is_known_name(text: str) -> bool:
     surname, _, given = letters.replace("'", "").partition(",")
     words = re.findall("[a-z]+", f"{given} {surname}")
     if not 0 < len(words) <= NAME_WORDS:
-        return False
-    return words[0] in _listed("given_names") or words[-1] in _listed("surnames")
+        return set()
+    return ({words[0]} & _listed("given_names")) | ({words[-1]} & _listed("surnames"))
 
 
 @cache

@@ -56,7 +56,7 @@ def handed_on(tmp_path):
         ("x", [name.lower() for name in NAMES[:8]]),
         ("handled by", FIRST[1:]),
         ("x", ["NGUYEN", "O'BRIEN", "GARCÍA", "WOJCIK", "ABARA"]),
-        ("x", ["patel, r.", "schmidt, u.", "abara, c."]),
+        ("x", ["patel, r.", "schmidt, uwe", "abara, c."]),
     ],
 )
 def test_people_stay_out_however_often_they_repeat(handed_on, name, values, described):

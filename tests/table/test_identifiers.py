@@ -55,6 +55,7 @@ def test_identifiers(name, values):
         ("x", ["2 wheel drive", "4 wheel drive"]),
         ("x", ["5 minute drive", "10 minute drive", "20 minute drive"]),
         ("store", ["4 High Street", "17 Station Road"]),
+        ("x", ["pena", "peña", "Peña"]),
         ("store_id", range(8)),
         ("season", ["2021-2022", "2022-2023", "2023-2024"]),
         ("day", ["2024-01-15", "2024-02-17", "2024-11-23"]),
