@@ -19,6 +19,7 @@ from .._table.doubts import warn_of_misreading, warn_of_unseen
 from .._table.frames import has_names
 from .._table.options import row_weights
 from .._table.schema import declare, learn_coded
+from ._by_distance import check_clusters, too_few_rows
 from ._estimator import TableClusterer
 from ._matrices import counted_levels
 
@@ -205,12 +206,8 @@ class LatentClass(TableClusterer):
         )
 
     def _check_clusters(self, data: MixtureData, n_rows: int) -> None:
-        n_distinct = len(data.weights)
-        if self.n_clusters > n_distinct:
-            raise ValueError(
-                f"n_clusters={self.n_clusters} is too many: the table has only n_samples={n_rows} rows, "
-                f"{n_distinct} of them distinct; ask for fewer clusters"
-            )
+        if check_clusters(self.n_clusters, n_rows) > len(data.weights):
+            raise too_few_rows(len(data.weights), self.n_clusters)
         n_levels = int(data.n_levels.sum())
         if self.n_clusters * (n_rows + n_levels) > MAX_CELLS:
             raise ValueError(

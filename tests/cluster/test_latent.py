@@ -106,7 +106,7 @@ def test_a_column_of_zeros_and_ones_does_not_take_over(mixed):
 def test_too_few_steps_warn_and_too_few_rows_are_refused(mixed):
     with pytest.warns(ConvergenceWarning, match="max_iter=2"):
         LatentClass(3, max_iter=2, random_state=0).fit(mixed)
-    with pytest.raises(ValueError, match="2 of them distinct"):
+    with pytest.raises(ValueError, match="only 2 of the rows"):
         LatentClass(3).fit([["a"], ["a"], ["b"], ["b"]])
 
 

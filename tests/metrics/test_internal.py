@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from clusterlib import DBSCAN, KMeans, KMedoids, KPrototypes, encode, gower_distances
+from clusterlib import DBSCAN, KMeans, KMedoids, KPrototypes, LatentClass, encode, gower_distances
 from clusterlib.metrics import (
     cohesion,
     compare,
@@ -148,7 +148,7 @@ def test_stability_by_hand():
 
 def test_stability_with_noise_rare_rows_and_pipelines():
     assert stability(DBSCAN(), [*blobs(), [50, 50]], n_resamples=3).to_dict() == {0: 1, 1: 1}
-    for model in (KMedoids(3), KMeans(3, n_init=1, refine=False)):
+    for model in (KMedoids(3), KMeans(3, n_init=1, refine=False), LatentClass(3)):
         assert stability(model, [["a"], ["b"]] * 15 + [["rare"]], n_resamples=8).tolist() == [1, 1, 1]
     pipeline = make_pipeline(StandardScaler(), sklearn.cluster.KMeans(2))
     assert stability(pipeline, blobs(), n_resamples=2).tolist() == [1, 1]
