@@ -158,8 +158,8 @@ def write(result: Result, path: FilePath) -> None:
         weighted=model.is_weighted,
         weight_column=model.weight_column,
         weight_reading=model.weight_reading,
-        clustered=[Entry(**asdict(own) | {"term": terms.get(j)}) for j, own in enumerate(model.clustered)],
-        described=[Entry(**asdict(own)) for own in model.described],
+        clustered=[_to_entry(own, terms.get(j)) for j, own in enumerate(model.clustered)],
+        described=[_to_entry(own, None) for own in model.described],
         tables={name: _to_table(getattr(result, name), index) for name, (index, _) in _TABLES.items()},
         overlaps=model.overlaps,
         labels=result.labels.tolist(),
@@ -200,6 +200,11 @@ def read(path: FilePath) -> dict[str, Any]:
 
 
 # Writing
+
+
+def _to_entry(field: Field, term: Term | None) -> Entry:
+    values: dict[str, Any] = asdict(field) | {"term": term}
+    return Entry(**values)
 
 
 def _to_remedies(note: Note) -> Remedies:

@@ -46,6 +46,8 @@ def with_transform(field: Field, known: np.ndarray) -> Field:
 
     before = _fits(plain)
     after = _fits(bent.transformed(plain)) + np.log(slopes).mean()  # as a density of the plain values
+    if before.max() > after.max() + WORTHWHILE:  # a second hump, which one bell curve takes for a tail
+        return field
     gain = max(after[0] - before[0], after.max() - before.max())
     return bent if gain >= WORTHWHILE + CHARGE / len(values) else field
 

@@ -54,6 +54,12 @@ def test_a_number_with_two_values_is_a_category(pair):
     assert choice("x", pair * 20, "interval").fields[0].kind == "interval"
 
 
+@pytest.mark.parametrize("start", [0, 5])
+def test_a_smaller_second_hump_is_no_heavy_tail(start):
+    values = np.random.default_rng(1).normal(start + 9 * (np.arange(N) % 4 == 0))
+    assert choice("x", values).fields[0].transform == ""
+
+
 def test_the_table_is_left_as_it_was(export):
     table = export[0].head(60)
     before = table.copy()
