@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._core import em
-from .._core.em_starts import best_labels, k_means_rows
+from .._core.em_starts import MAX_ITER, RESTARTS, k_means_rows
+from .._core.lloyd import InMemory, lloyd, lowest
+from .._core.seeding import plus_plus
 from ._cost_model import CostModel
 from ._encode import Coded
 
+TRIAL_STEPS = 6  # of k-means from each start; only the leader then runs to the end
 PRIOR_ROWS = 2  # average rows added to each segment, so that no level is impossible in it
 TIED_VARIANCE = 0.25  # times the share of a number's commonest value: the least that its variance can be
 WIDENING_TURNS = 20  # for each segment, since widening one may shrink another
@@ -32,14 +35,17 @@ def fit_mixture(coded: Coded, row_weights: np.ndarray, params: MixtureParams, se
     data = em.MixtureData(coded.values[numbers], codes, n_levels, row_weights)
 
     rows = k_means_rows(data, params.start_weights[numbers], params.start_weights[categories])
-    labels = best_labels(rows, params.k, np.random.default_rng(seed), refine=False)
+    starts = plus_plus(rows, np.random.default_rng(seed).random((RESTARTS, params.k)))
+    leader = lowest(lloyd(InMemory(rows), starts, TRIAL_STEPS))
+    [k_means] = lloyd(InMemory(rows), leader.centres[None], MAX_ITER)
     priors = em.Priors(
         number_weights=params.likelihood_weights[numbers],
         category_weights=params.likelihood_weights[categories],
         min_variances=np.array([_least_variance(values, row_weights) for values in data.numbers]),
         prior_rows=PRIOR_ROWS,
     )
-    [result] = em.fit(data, em.hard_resp(labels[None], params.k), priors, max_iter=params.n_steps, tol=0)
+    resp = em.hard_resp(k_means.labels[None], params.k)
+    [result] = em.fit(data, resp, priors, max_iter=params.n_steps, tol=0)
 
     fitted = result.params
     factors = priors.number_weights / (2 * fitted.variances[0, 0])

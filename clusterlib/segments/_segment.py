@@ -108,7 +108,7 @@ def segment(
 
 def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdict: Verdict) -> Segmentation:
     # A category still explains the segments well, even if a number gives it away.
-    copies = {own.columns[0] for own in sources if own.restates is not None and not own.n_codes}
+    copies = {own.columns[0] for own in sources if own.is_copied_number}
     copies -= set(selection.cost_model.columns)
     clustered = [
         structs.replace(field, is_copy=j in copies) for j, field in enumerate(selection.rows.clustered)

@@ -29,7 +29,8 @@ MOST_PAIRED = 30  # values, of two numbers that pair off in no order, as two mon
 FULLER = 1.1  # times the rows: a column that so many more have is kept, and the one with more values is not
 MOST_DERIVED = 366  # values, of a column that follows from another, as the day of the year does
 SAME_ORDER = 0.999  # a rank correlation
-MOST_INFLATION = 500  # of a column's variance inflation factor, 1 / (1 - R^2): a correlation of 0.999
+SUM_GAIN = 30  # the best single column leaves this many times as much of a sum's variance as all together do
+LEAST_PART = 0.05  # the standardised coefficient of a part that the note names
 ROWS_PER_COLUMN = 10  # in a regression
 TRIMMED = 0.02  # the most extreme rows, of which a single one could make a correlation
 RIDGE = 1e-6
@@ -48,6 +49,11 @@ class Source:
     restates: list[int] | None = None  # the positions of the columns that it follows from
 
     @property
+    def is_copied_number(self) -> bool:
+        """Whether it is a number that one other column gives away, and so can neither show nor explain more."""
+        return not self.n_codes and len(self.restates or []) == 1
+
+    @property
     def known(self) -> np.ndarray:
         """The values, with NaN where missing."""
         return np.where(self.values == self.n_codes - 1, np.nan, self.values) if self.n_codes else self.values
@@ -60,6 +66,9 @@ def find_sources(table: Table, sample: Sample, columns: list[int]) -> list[Sourc
     sources = {j: _as_source(table, sample, j) for j in order}
     # By name, since the dummies of one category share the start of theirs.
     yes_or_no = [j for j in sorted(order, key=names.__getitem__) if _is_yes_or_no(table, j)]
+    for j, options in _summaries({j: sources[j].values == 1 for j in yes_or_no}):
+        sources[j] = replace(sources[j], restates=options)
+        yes_or_no.remove(j)
     for on in (1, 0):  # "yes" may be written 1, beside a 2 for "no"
         for dummies in _exclusive_sets({j: sources[j].values == on for j in yes_or_no}):
             sources[dummies[0]] = _joined([sources.pop(j) for j in dummies], on)
@@ -105,6 +114,24 @@ def _as_source(table: Table, sample: Sample, j: int) -> Source:
 def _is_yes_or_no(table: Table, j: int) -> bool:
     field = table.clustered[j]
     return field.is_box or (field.is_category and len(field.levels) == 2 and not field.rare)
+
+
+def _summaries(is_on: dict[int, np.ndarray]) -> Iterator[tuple[int, list[int]]]:
+    """Each column that says "any of these" or "none of these" of others that overlap, with those others."""
+    columns = np.array(list(is_on))
+    on = np.array(list(is_on.values()), np.float32)
+    sizes = on.sum(axis=-1)
+    is_free = np.ones(len(columns), bool)
+    for wholes in (on, 1 - on):
+        for i, shared in enumerate(wholes @ on.T if is_on else []):
+            size = wholes[i].sum()
+            is_part = is_free & (shared == sizes) & (sizes < size)
+            is_part &= (
+                on @ (on[is_part].sum(axis=0) == 1) > 0
+            )  # one that is never on alone may lie inside by chance
+            if is_free[i] and sizes[is_part].sum() > size == on[is_part].any(axis=0).sum():
+                is_free[i] = False
+                yield int(columns[i]), columns[is_part].tolist()
 
 
 def _exclusive_sets(is_on: dict[int, np.ndarray]) -> Iterator[list[int]]:
@@ -156,10 +183,11 @@ def _with_restated(sources: list[Source], table: Table, sample: Sample) -> list[
             calendars[i] = _calendar_parts(read)
 
     restated = _functions_of_one(values, sources, calendars)
+    originals = [i for i, source in enumerate(sources) if source.restates is None]
     for scaled in (values, np.log(np.where(values > 0, values, np.nan))):  # a ratio is a difference of logs
-        restated |= _sums_of_several(scaled, [i for i in range(len(sources)) if i not in restated])
-    columns = {i: sorted(sources[j].columns[0] for j in originals) for i, originals in restated.items()}
-    return [replace(source, restates=columns.get(i)) for i, source in enumerate(sources)]
+        restated |= _sums_of_several(scaled, [i for i in originals if i not in restated])
+    columns = {i: sorted(sources[j].columns[0] for j in parts) for i, parts in restated.items()}
+    return [replace(source, restates=columns.get(i, source.restates)) for i, source in enumerate(sources)]
 
 
 def _functions_of_one(
@@ -191,11 +219,11 @@ def _functions_of_one(
 def _sums_of_several(values: np.ndarray, candidates: list[int]) -> dict[int, list[int]]:
     """Each column that is a weighted sum of others, with those. Of a total and its parts, it is the total.
 
-    While some column's variance inflation factor is too high, the highest is taken out.
+    Several measurements of one thing also predict each other, but together hardly better than singly.
     """
     # The fullest columns, as many as leave enough complete rows.
     is_known = ~np.isnan(values)
-    columns = np.array(sorted(candidates, key=lambda i: -is_known[i].sum()))
+    columns = np.array(sorted(candidates, key=lambda i: -is_known[i].sum()), int)
     n_complete = np.logical_and.accumulate(is_known[columns]).sum(axis=1)
     needed = np.maximum(ROWS_PER_COLUMN * np.arange(1, len(columns) + 1), values.shape[1] / 4)
     columns = columns[n_complete >= needed]
@@ -205,14 +233,16 @@ def _sums_of_several(values: np.ndarray, candidates: list[int]) -> dict[int, lis
     extremes = np.abs(StandardScaler().fit_transform(complete)).max(axis=1)
     scores = StandardScaler().fit_transform(complete[extremes <= np.quantile(extremes, 1 - TRIMMED)])
     correlations = scores.T @ scores / len(scores)
-    np.fill_diagonal(correlations, 1 + RIDGE)
-    precision = np.linalg.inv(correlations)  # its diagonal holds the factors
+    np.fill_diagonal(correlations, 0)
+    left_by_one = 1 - (correlations**2).max(axis=1)
+    precision = np.linalg.inv(correlations + (1 + RIDGE) * np.eye(len(columns)))
 
     sums = {}
-    while precision.diagonal().max() > MOST_INFLATION:
-        i = precision.diagonal().argmax()
+    # The diagonal holds the variance inflation factors: 1 over the variance that all the others leave.
+    while (gains := left_by_one * precision.diagonal()).max() > SUM_GAIN:
+        i = np.abs(precision[gains.argmax()]).argmax()  # the largest term of the equation
         coefficients = precision[i] / precision[i, i]
-        parts = columns[coefficients**2 > 1 / MOST_INFLATION]
+        parts = columns[np.abs(coefficients) > LEAST_PART]
         sums[int(columns[i])] = parts[parts != columns[i]].tolist()
         precision -= np.outer(coefficients, precision[i])  # as if the column had never been there
     return sums

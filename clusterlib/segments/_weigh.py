@@ -29,10 +29,8 @@ def weigh_sources(sources: list[Source], sample: Sample, plan: Plan, seed: int) 
     is_original = np.array([source.restates is None for source in sources])
     associations = Associations.of(np.where(is_original[:, None], binned_known(coded), -1), sample.weights)
 
-    # A ratio can have a valley that neither of its parts shows, but a copy cannot.
-    numbers = [
-        j for j, source in enumerate(sources) if not source.n_codes and len(source.restates or []) != 1
-    ]
+    # With the ratios, which can have a valley that neither of their parts shows.
+    numbers = [j for j, source in enumerate(sources) if not (source.n_codes or source.is_copied_number)]
     valleys = np.zeros(len(sources))
     for j in numbers:
         valleys[j] = valley(jitter_ties(without_heaps(coded.values[j]), np.random.default_rng(seed)))
