@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
+from scipy.special import chdtrc, rel_entr, xlogy
 
 from .._core.bins import quantile_bins
 from ._encode import Coded
@@ -32,15 +32,12 @@ def binned_known(coded: Coded) -> np.ndarray:
     return np.where(coded.is_missing, -1, binned(coded))
 
 
-def divergence(
-    codes: np.ndarray, labels: np.ndarray, k: int, weights: np.ndarray | None = None
-) -> np.ndarray:
-    """(k,): each segment's share times its Kullback-Leibler divergence; the sum is the mutual information."""
+def mutual_information(codes: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+    """In nats, with weighted rows."""
     size = codes.max() + 1
-    counts = np.bincount(labels * size + codes, weights, k * size).reshape(k, size)
+    counts = np.bincount(labels * size + codes, weights, (labels.max() + 1) * size).reshape(-1, size)
     joint = counts / counts.sum()
-    if_independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return (xlogy(joint, joint) - xlogy(joint, if_independent)).sum(axis=1).clip(0)
+    return max(float(rel_entr(joint, np.outer(joint.sum(axis=1), joint.sum(axis=0))).sum()), 0)
 
 
 @dataclass(frozen=True)

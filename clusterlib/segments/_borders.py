@@ -5,11 +5,15 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
+from scipy.special import betainc, chdtri
 
+from ._associations import binned_known
 from ._cost_model import CostModel
-from ._encode import Coded
-from ._valleys import gain_over_one_gaussian
+from ._encode import Coded, Labelled
+from ._latent_trait import lead_of_two_classes
+from ._sample import draw_sample
+from ._sources import as_sources, find_sources
+from ._valleys import gain_over_one_gaussian, with_ties_jittered
 
 THIN = 0.5  # the rows at a real border, over those at the median of the thinner segment
 BORDER_P_VALUE = 0.05  # of a one-sided test on that ratio
@@ -18,6 +22,39 @@ PLACES = 21  # at which the middle third is probed
 SMALL_SEGMENT = range(5, 50)  # rows: enough to have a shape, but so few that chance may fill a valley
 FEWEST_TO_VOUCH = 4  # segments; with fewer, too few borders are plain to vouch for a doubtful one
 SECOND_CURVE = 3  # parameters: a mean, a variance and a share
+FEW_ANSWERS = 11  # values; a number with no more is a rating, and one with more is measured
+TRAIT_ROWS = 1_000  # of two segments
+
+
+def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:
+    """`measure_borders`; but answers that alone show a border must fit classes better than a continuum."""
+    sample = draw_sample(rows.coded, rows.weights, seed=0, strata=rows.labels)
+    jittered = with_ties_jittered(sample.coded, seed=0)
+    labels = cost_model.assign(jittered)
+    borders = measure_borders(cost_model, jittered, labels, sample.weights)
+    measured = [j for j in cost_model.numbers if len(np.unique(sample.coded.values[j])) > FEW_ANSWERS]
+    n_answers = len(cost_model.columns) - len(measured)
+    if n_answers < 2 or not borders["real"].all():
+        return borders
+
+    without_answers = measure_borders(cost_model.of_numbers(measured), jittered, labels, sample.weights)
+    originals = [own for own in find_sources(rows, sample, cost_model.columns) if own.restates is None]
+    evidence = as_sources(sample, originals).coded
+    # Each component against its nearest in another segment, since a merged segment is not one class.
+    costs = cost_model.component_costs(sample.coded)
+    components = costs.argmin(axis=1)
+    costs[cost_model.segment_of == cost_model.segment_of[components, None]] = np.inf
+    nearest = pd.crosstab(components, costs.argmin(axis=1)).idxmax(axis=1)
+    for pair in {tuple(sorted(pair)) for pair in nearest.items()}:
+        segments = cost_model.segment_of[list(pair)]
+        line = borders["segment"].isin(segments) & borders["neighbour"].isin(segments)
+        if not without_answers["real"][line].item():
+            own = np.flatnonzero(np.isin(components, pair))[:TRAIT_ROWS]
+            bins = binned_known(evidence.rows(own))
+            lead = lead_of_two_classes(bins, components[own] == pair[1], sample.weights[own])
+            # The classes have one more parameter, their share, which gains half a chi-square by chance.
+            borders.loc[line, "real"] &= 2 * lead > chdtri(1, _significance(cost_model.n_segments))
+    return borders
 
 
 def measure_borders(
@@ -51,7 +88,7 @@ def measure_borders(
     return borders
 
 
-def significance(k: int) -> float:
+def _significance(k: int) -> float:
     """The level at which each border is tested. With few segments, few tests stand before a false alarm."""
     return float(min(BORDER_P_VALUE, FALSE_ALARM ** (1 / (k - 1))))
 
@@ -73,7 +110,7 @@ def _thinnest(margins: np.ndarray, sides: np.ndarray, weights: np.ndarray) -> tu
 
 def _is_thin(between: float, at_median: float, k: int) -> bool:
     """Under `THIN`, and on enough rows that a continuum, whose ratio is 1 or more, would not look so."""
-    return bool(between < THIN * at_median and betainc(at_median, between + 1, 1 / 2) < significance(k))
+    return bool(between < THIN * at_median and betainc(at_median, between + 1, 1 / 2) < _significance(k))
 
 
 def _is_thick(between: float, at_median: float) -> bool:

@@ -8,7 +8,7 @@ from scipy.stats import entropy
 
 from .._core.lloyd import TooFewRows
 from .._notes import InputError, Remedy
-from ._associations import binned_known, divergence
+from ._associations import binned_known, mutual_information
 from ._borders import measure_borders
 from ._cost_model import CostModel
 from ._mixture import MixtureParams, enforce_min_share, fit_mixture
@@ -24,14 +24,14 @@ SMOOTH_SHARE = 0.75  # of a number's values that lie in no heap, for a normal cu
 class Candidate:
     """Both scores are log-likelihoods for each row, against no segments, less BIC's charge for parameters."""
 
-    basis: str
+    basis: str  # of its weights
     params: MixtureParams
     cost_model: CostModel  # of the sources
     labels: np.ndarray  # of the sample
     smallest_share: float
-    class_score: float  # takes all association between sources as a sign of segments
-    valley_score: float  # takes none of the correlation between numbers as such
-    separated: bool  # by valleys, and better than one cloud
+    diagonal_score: float  # sources are independent within a segment, so any association counts for segments
+    correlated_score: float  # numbers may be correlated within a segment, so only gaps between them count
+    separated: bool  # the correlated score is above 0, and the numbers alone show every border
 
     @property
     def k(self) -> int:
@@ -95,13 +95,13 @@ class _Fitter:
         sizes = np.bincount(labels, weights, params.k)
         if not sizes.all():
             return None
-        class_score, valley_score = self._scores(params, labels)
-        separated = valley_score > 0
+        diagonal, correlated = self._scores(params, labels)
+        separated = bool(self.smooth) and correlated > 0
         if separated:
             borders = measure_borders(cost_model.of_numbers(self.smooth), self.jittered, labels, weights)
-            separated = bool(self.smooth and borders["real"].all())
+            separated = bool(borders["real"].all())
         smallest = sizes.min() / sizes.sum()
-        return Candidate(basis, params, cost_model, labels, smallest, class_score, valley_score, separated)
+        return Candidate(basis, params, cost_model, labels, smallest, diagonal, correlated, separated)
 
     def _scores(self, params: MixtureParams, labels: np.ndarray) -> tuple[float, float]:
         k = params.k
@@ -112,18 +112,18 @@ class _Fitter:
         for j in self.used:
             known = self.bins[j] >= 0
             if known.any():
-                information = divergence(self.bins[j, known], labels[known], k, weights[known]).sum()
+                information = mutual_information(self.bins[j, known], labels[known], weights[known])
                 information *= params.likelihood_weights[j] * weights[known].sum() / n
                 # A source that does not repay its parameters is taken as the same in every segment.
                 gains[j] = max(information - charge * self.bins[j].max(), 0)
-        class_score = sum(gains.values()) - entropy(np.bincount(labels, weights)) - charge
+        diagonal = sum(gains.values()) - entropy(np.bincount(labels, weights)) - charge
 
         # The shape of the numbers is judged on the rows as they are, without their weights.
-        valley_score = gain_over_one_gaussian(self.jittered.values[self.smooth].T, labels) / len(labels)
-        valley_score += sum(gain for j, gain in gains.items() if j not in self.smooth) - charge
+        correlated = gain_over_one_gaussian(self.jittered.values[self.smooth].T, labels) / len(labels)
+        correlated += sum(gain for j, gain in gains.items() if j not in self.smooth) - charge
         # A mean and a variance; but a column that had no say is charged only what it gains by chance.
-        valley_score -= np.where(params.start_weights[self.smooth] > 0, 2 * charge, (k - 1) / n).sum()
-        return float(class_score), float(valley_score)
+        correlated -= np.where(params.start_weights[self.smooth] > 0, 2 * charge, (k - 1) / n).sum()
+        return float(diagonal), float(correlated)
 
 
 def _is_smooth(values: np.ndarray) -> bool:

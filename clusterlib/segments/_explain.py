@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._describe import profile, rules
 from .._table.disclosure import fewest_holders
-from ._associations import divergence
+from ._associations import mutual_information
 from ._cost_model import CostModel
 from ._encode import Labelled
 from ._profiles import ColumnProfile, describe_outcomes
@@ -126,10 +126,9 @@ def _importance(comparison: Traits) -> pd.Series:
     information = np.zeros(len(fields))
     for j, field in enumerate(fields):
         if not field.is_copy:
-            by_segment = divergence(
-                comparison.bins[j], comparison.labels, comparison.k, comparison.sample.weights
+            information[j] = mutual_information(
+                comparison.bins[j], comparison.labels, comparison.sample.weights
             )
-            information[j] = by_segment.sum()
     if not information.any():
         information += 1
     names = pd.Index([field.name for field in fields], name="column", tupleize_cols=False)

@@ -21,7 +21,7 @@ def lead_of_two_classes(bins: np.ndarray, sides: np.ndarray, weights: np.ndarray
     """The log-likelihood of two classes less that of a continuum. `sides` is true in the second segment."""
     leanings = np.array([np.bincount(own + 1, weights * (sides - sides.mean()))[own + 1] for own in bins])
     votes = np.array([leanings <= 0, leanings > 0]) * (bins >= 0) * 1.0
-    classes = _log_likelihood(votes, weights, np.array([-1, 1]), np.bincount(sides, weights))
+    classes = _log_likelihood(votes, weights, np.array([-1, 1]), np.bincount(sides, weights, 2) + 1)
     continuum = _log_likelihood(votes, weights, NORMAL, np.ones(len(NORMAL)))
     return classes - continuum
 

@@ -42,8 +42,7 @@ def merge_segments(
         notes.append(Note("Format 1 lacks the resamples from which a merged segment's stability follows."))
     else:
         stability = _validate.stability(result.model.overlaps, cost_model.segment_of)
-    borders = _validate.find_borders(cost_model, rows)
-    structure, reason = _validate.verdict(borders, stability, result.structure != "none", len(rows.labels))
+    verdict = _validate.validate(cost_model, rows, stability, result.structure != "none")
     kept_notes = [note for note in result.remarks if not _validate.is_verdict_note(note)]
 
     explanation = explain(rows, cost_model)
@@ -54,12 +53,9 @@ def merge_segments(
     merged = replace(
         result,
         **vars(explanation),
+        **vars(verdict),
         labels=pd.Series(rows.labels, rows.frame.index, name="segment"),
-        structure=structure,
-        reason=reason,
-        remarks=[*kept_notes, *notes, _validate.verdict_note(structure, reason)],
-        stability=pd.Series(stability, explanation.names.index, name="stability"),
-        borders=borders,
+        remarks=[*kept_notes, *notes, _validate.verdict_note(verdict.structure, verdict.reason)],
         model=replace(result.model, cost_model=cost_model, weighted_sizes=weighted_sizes),
         row_weights=rows.row_weights,
     )

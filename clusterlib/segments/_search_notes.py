@@ -93,7 +93,9 @@ def _on_k(selection: Selection) -> Iterator[Note]:
         return
     k = int(tried["chosen"].idxmax())
     second = runner_up(tried)
-    basis = "have the clearest groups" if selection.by_valleys else "describe the rows best for their number"
+    basis = (
+        "have the clearest groups" if selection.by_separation else "describe the rows best for their number"
+    )
     text = f"Of {tried.index[0]} to {tried.index[-1]} segments, {k} {basis}."
     if is_close_call(tried, len(selection.chosen.labels)):
         text += f" It is a close call: {second} would do about as well."

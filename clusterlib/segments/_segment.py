@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from msgspec import structs
 
@@ -20,8 +21,8 @@ from ._sample import draw_sample
 from ._search_notes import search_notes
 from ._segmentation import Segmentation
 from ._select import Selection, select_k
-from ._sources import Source, find_sources, sample_of
-from ._validate import Verdict, validate, verdict_note
+from ._sources import Source, as_sources, find_sources
+from ._validate import Verdict, bootstrap_overlaps, stability, validate, verdict_note
 from ._weigh import weigh_sources
 
 DEFAULT_RANGE = range(2, 9)
@@ -90,23 +91,27 @@ def segment(
     table = rescale(table, far_groups)
 
     progress("weighing the columns")
-    sample = draw_sample(table.coded, ordinary_weights(table, far_groups), seed)
-    sources = find_sources(table, sample, plan.usable)
-    sample = sample_of(sources, sample)
+    drawn = draw_sample(table.coded, ordinary_weights(table, far_groups), seed)
+    sources = find_sources(table, drawn, plan.usable)
+    sample = as_sources(drawn, sources)  # the search sees sources, and `select_k` goes back to the columns
     weights = weigh_sources(sources, sample, plan, seed)
 
-    fits = fit_candidates(sample, weights, ks, len(far_groups), seed, progress)
+    candidates = fit_candidates(sample, weights, ks, len(far_groups), seed, progress)
     progress("labelling every row")
-    selection = select_k(fits, sample, table, sources, far_groups, weights.show_structure, min_share)
+    selection = select_k(candidates, sample, table, sources, far_groups, weights.has_structure, min_share)
 
     progress("checking borders and stability")
-    verdict = validate(selection, sample, seed)
+    overlaps = bootstrap_overlaps(selection, sample, seed)
+    stabilities = stability(overlaps, selection.cost_model.segment_of)
+    verdict = validate(selection.cost_model, selection.rows, stabilities, selection.has_structure)
 
     progress("explaining the segments")
-    return _segmentation(plan, sources, selection, verdict)
+    return _segmentation(plan, sources, selection, overlaps, verdict)
 
 
-def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdict: Verdict) -> Segmentation:
+def _segmentation(
+    plan: Plan, sources: list[Source], selection: Selection, overlaps: np.ndarray, verdict: Verdict
+) -> Segmentation:
     # A category still explains the segments well, even if a number gives it away.
     copies = {own.columns[0] for own in sources if own.is_copied_number}
     copies -= set(selection.cost_model.columns)
@@ -122,21 +127,17 @@ def _segmentation(plan: Plan, sources: list[Source], selection: Selection, verdi
         weight_column=plan.weight_column,
         weight_reading=plan.parsed.rules.get(plan.weight_column),
         is_weighted=is_weighted,
-        overlaps=verdict.overlaps,
+        overlaps=overlaps,
         weighted_sizes=rows.sizes(selection.cost_model.n_segments) if is_weighted else None,
     )
-    explanation = explain(rows, selection.cost_model)
     notes = [*plan.notes, *search_notes(plan, sources, selection)]
     return Segmentation(
-        **vars(explanation),
+        **vars(explain(rows, selection.cost_model)),
+        **vars(verdict),
         labels=pd.Series(rows.labels, rows.frame.index, name="segment"),
-        structure=verdict.structure,
-        reason=verdict.reason,
         remarks=[*notes, verdict_note(verdict.structure, verdict.reason)],
-        stability=pd.Series(verdict.stability, explanation.names.index, name="stability"),
         candidates=selection.candidates,
         columns=plan.overview(selection.weights),
-        borders=verdict.borders,
         splits=selection.splits,
         model=model,
         row_weights=rows.row_weights,

@@ -15,13 +15,13 @@ from ._encode import Labelled, Table
 from ._far_groups import FarGroup, ordinary_weights, with_far_groups
 from ._mixture import enforce_min_share
 from ._sample import Sample
-from ._sources import Source, on_columns
+from ._sources import Source, as_columns
 from ._valleys import ROUNDING
 
 DEFAULT_SHARE = 0.02
-EVEN_SPREAD_ERRORS = 1.5  # standard errors of a valley score
+EVEN_SPREAD_ERRORS = 1.5  # standard errors of a correlated score
 SUPPORT = (
-    0.25  # of the best class score, that segments by valleys need to rival groups which sources agree on
+    0.25  # of the best diagonal score: what the "valleys" basis needs to rival groups that sources share
 )
 SPLIT_TYPES = {"k": int, "segment": int, "next_k": int, "next_segment": int, "share": float}
 
@@ -38,7 +38,7 @@ class Selection:
     candidates: pd.DataFrame
     splits: pd.DataFrame
     has_structure: bool
-    by_valleys: bool  # whether the valley score decided, and not the class score
+    by_separation: bool  # whether the correlated score decided, and not the diagonal one
     least_share: float
 
 
@@ -52,13 +52,13 @@ def select_k(
     min_share: float | None,
 ) -> Selection:
     # An even spread scores 0, give or take its sampling error, and shows a valley now and then.
-    by_chance = EVEN_SPREAD_ERRORS / np.sqrt(sample.coded.n_rows)
-    has_structure = shows_structure or any(own.separated and own.valley_score > by_chance for own in tried)
+    noise = EVEN_SPREAD_ERRORS / np.sqrt(sample.coded.n_rows)
+    has_structure = shows_structure or any(own.separated and own.correlated_score > noise for own in tried)
     least_share = DEFAULT_SHARE if min_share is None else min_share
     # Beside a far group, the other rows may be one segment. They are if they have no structure.
     rivals = [own for own in tried if (own.k > 1) == has_structure] or tried
     allowed = [own for own in rivals if own.smallest_share >= least_share]
-    ranked, by_valleys = _rank(allowed or rivals)
+    ranked, by_separation = _rank(allowed or rivals)
     chosen, cost_model, rows = _label_rows(table, ranked, sources, far_groups, min_share)
 
     weights = np.zeros(len(table.clustered))
@@ -78,32 +78,31 @@ def select_k(
         chosen=chosen,
         far_groups=far_groups,
         weights=weights,
-        candidates=_candidates(by_k, cost_model.n_segments, by_valleys, least_share, far_shares),
+        candidates=_candidates(by_k, cost_model.n_segments, by_separation, least_share, far_shares),
         splits=_splits(by_k, cost_model, rows.labels, sample, far_shares),
         has_structure=has_structure or bool(far_groups),
-        by_valleys=by_valleys,
+        by_separation=by_separation,
         least_share=least_share,
     )
 
 
 def _rank(candidates: list[Candidate]) -> tuple[list[Candidate], bool]:
-    """The candidates, best first, and whether valleys decided.
+    """The candidates, best first, and whether the correlated score decided.
 
-    The class score cuts correlated numbers ever finer. So segments with valleys between them win, unless the
-    best by class score is better even when correlation earns it nothing.
+    The diagonal score cuts correlated numbers ever finer. So separated segments win, unless the best by that
+    score is better even when correlation earns it nothing.
     """
-    by_class = sorted(candidates, key=lambda own: (own.basis == "valleys", -own.class_score))
+    by_diagonal = sorted(candidates, key=lambda own: (own.basis == "valleys", -own.diagonal_score))
+    leader = by_diagonal[0]
     # Where several sources agree on groups, the humps of a column are no rival unless the others share them.
-    if any(own.basis == "associations" and min(own.valley_score, own.class_score) > 0 for own in candidates):
-        least = SUPPORT * by_class[0].class_score
-        candidates = [own for own in candidates if own.basis != "valleys" or own.class_score > least]
-    by_valleys = sorted(candidates, key=lambda own: -own.valley_score)
-    clearest = next((own for own in by_valleys if own.separated), None)
-    if clearest is None or clearest.valley_score < by_class[0].valley_score:
-        return by_class, False
-    # If all the related columns find as many groups, they also place a row that lacks the valley's.
-    best = next(own for own in by_class if own.separated and own.k == clearest.k)
-    return sorted(by_valleys, key=lambda own: own is not best), True
+    shared = [own for own in candidates if own.basis == "associations"]
+    if any(min(own.correlated_score, own.diagonal_score) > 0 for own in shared):
+        least = SUPPORT * leader.diagonal_score
+        candidates = [own for own in candidates if own.basis != "valleys" or own.diagonal_score > least]
+    by_correlated = sorted(candidates, key=lambda own: (not own.separated, -own.correlated_score))
+    if by_correlated[0].separated and by_correlated[0].correlated_score >= leader.correlated_score:
+        return by_correlated, True
+    return by_diagonal, False
 
 
 def _label_rows(
@@ -121,12 +120,11 @@ def _label_rows(
         least = max(share * table.weights.sum() * (1 - ROUNDING), ordinary[ordinary > 0].min())
         if candidate.k * least > ordinary.sum():
             continue
-        cost_model = enforce_min_share(on_columns(candidate.cost_model, sources), coded, ordinary, least)
+        cost_model = enforce_min_share(as_columns(candidate.cost_model, sources), coded, ordinary, least)
         cost_model = with_far_groups(cost_model, table, far)
         labels = cost_model.assign(coded)
-        is_blank = cost_model.blank(
-            coded
-        )  # these follow the largest segment, so have no say in which that is
+        # Blank rows follow the largest segment, and so have no say in which that is.
+        is_blank = cost_model.blank(coded)
         sizes = np.bincount(labels, table.weights * ~is_blank, cost_model.n_segments)
         if sizes[: candidate.k].min() >= least and sizes.all():
             numbers = largest_first(np.arange(len(sizes)), sizes)
@@ -140,11 +138,11 @@ def _label_rows(
 
 
 def _candidates(
-    by_k: dict[int, Candidate], chosen: int, by_valleys: bool, least_share: float, far_shares: np.ndarray
+    by_k: dict[int, Candidate], chosen: int, by_separation: bool, least_share: float, far_shares: np.ndarray
 ) -> pd.DataFrame:
     lines = {
         k: {
-            "score": own.valley_score if by_valleys else own.class_score,
+            "score": own.correlated_score if by_separation else own.diagonal_score,
             "separated": own.separated,
             "smallest_share": far_shares.min(initial=own.smallest_share),
             "allowed": own.smallest_share >= least_share * (1 - ROUNDING),

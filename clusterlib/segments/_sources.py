@@ -50,7 +50,7 @@ class Source:
 
     @property
     def is_copied_number(self) -> bool:
-        """Whether it is a number that one other column gives away, and so can neither show nor explain more."""
+        """Whether it is a number that one other column gives away, and so has nothing to add."""
         return not self.n_codes and len(self.restates or []) == 1
 
     @property
@@ -77,7 +77,7 @@ def find_sources(table: Table, sample: Sample, columns: list[int]) -> list[Sourc
     return _without_repeated_levels(_with_restated(found, table, sample))
 
 
-def sample_of(sources: list[Source], sample: Sample) -> Sample:
+def as_sources(sample: Sample, sources: list[Source]) -> Sample:
     """The sample with the sources as its columns."""
     values = np.array([source.values for source in sources], float)
     is_missing = np.isnan([source.known for source in sources])
@@ -85,7 +85,7 @@ def sample_of(sources: list[Source], sample: Sample) -> Sample:
     return replace(sample, coded=Coded(values, n_codes, is_missing, np.zeros(len(sources), bool)))
 
 
-def on_columns(cost_model: CostModel, sources: list[Source]) -> CostModel:
+def as_columns(cost_model: CostModel, sources: list[Source]) -> CostModel:
     """A cost model of the sources, as one of the table's columns that gives each row the same costs."""
     numbers = {sources[i].columns[0]: term for i, term in cost_model.numbers.items()}
     categories = {}

@@ -11,98 +11,62 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
-from scipy.special import chdtri
 
 from .._core.lloyd import TooFewRows
 from .._describe import show_score
 from .._notes import Note
-from ._associations import binned_known
-from ._borders import measure_borders, significance
+from ._borders import find_borders
 from ._cost_model import CostModel
 from ._encode import Labelled
-from ._latent_trait import lead_of_two_classes
-from ._mixture import MixtureParams, fit_mixture
-from ._sample import Sample, draw_sample
+from ._mixture import fit_mixture
+from ._sample import Sample
 from ._select import Selection
-from ._sources import find_sources, sample_of
-from ._valleys import with_ties_jittered
 
 RESAMPLES = 10
 STABLE = 0.75  # a mean Jaccard overlap; both limits are Hennig's (2007)
 UNRELIABLE = 0.6
-FEW_ANSWERS = 11  # values; a number with no more is a rating
-TRAIT_ROWS = 1_000  # of two segments
 TINY_TABLE = 50  # rows; too few to show any structure
 _THIN_GROUND = "Few rows lie between one segment and the next"
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """These attributes of a `Segmentation`."""
+
     structure: str
     reason: str
     borders: pd.DataFrame
-    stability: np.ndarray
-    overlaps: np.ndarray  # with the bootstrap refits
+    stability: pd.Series
 
 
-def validate(selection: Selection, sample: Sample, seed: int) -> Verdict:
-    """`sample` is the search's, whose columns are the sources."""
-    cost_model = selection.cost_model
-    chosen = selection.chosen
-    components = replace(chosen.cost_model, base=cost_model.base[: chosen.k]).assign(sample.coded)
-    overlaps = resampled_overlaps(sample, chosen.params, components, len(selection.far_groups), seed)
-    stabilities = stability(overlaps, cost_model.segment_of)
-    borders = find_borders(cost_model, selection.rows)
-    structure, reason = verdict(borders, stabilities, selection.has_structure, len(sample.rows))
-    return Verdict(structure, reason, borders, stabilities, overlaps)
+def validate(cost_model: CostModel, rows: Labelled, stabilities: np.ndarray, has_structure: bool) -> Verdict:
+    borders = find_borders(cost_model, rows)
+    structure, reason = verdict(borders, stabilities, has_structure, len(rows.labels))
+    return Verdict(
+        structure, reason, borders, pd.Series(stabilities, name="stability").rename_axis("segment")
+    )
 
 
-def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:
-    """`measure_borders`, less those that only answers show, if a continuum would give the same answers."""
-    sample = draw_sample(rows.coded, rows.weights, seed=0, strata=rows.labels)
-    jittered = with_ties_jittered(sample.coded, seed=0)
-    labels = cost_model.assign(jittered)
-    borders = measure_borders(cost_model, jittered, labels, sample.weights)
-    measured = [j for j in cost_model.numbers if len(np.unique(sample.coded.values[j])) > FEW_ANSWERS]
-    if not borders["real"].all() or len(cost_model.columns) - len(measured) < 2:
-        return borders
-
-    by_measured = measure_borders(cost_model.of_numbers(measured), jittered, labels, sample.weights)
-    originals = [own for own in find_sources(rows, sample, cost_model.columns) if own.restates is None]
-    evidence = sample_of(originals, sample).coded
-    # By component, since a merged segment is not one class.
-    costs = cost_model.component_costs(sample.coded)
-    components = costs.argmin(axis=1)
-    costs[cost_model.segment_of == cost_model.segment_of[components, None]] = np.inf
-    nearest = pd.crosstab(components, costs.argmin(axis=1)).idxmax(axis=1)
-    for pair in {tuple(sorted(pair)) for pair in nearest.items()}:
-        segments = cost_model.segment_of[list(pair)]
-        line = borders["segment"].isin(segments) & borders["neighbour"].isin(segments)
-        if not by_measured["real"][line].item():
-            own = np.flatnonzero(np.isin(components, pair))[:TRAIT_ROWS]
-            bins = binned_known(evidence.rows(own))
-            lead = lead_of_two_classes(bins, components[own] == pair[1], sample.weights[own])
-            # The classes have one more parameter, their share, which gains half a chi-square by chance.
-            borders.loc[line, "real"] &= 2 * lead > chdtri(1, significance(cost_model.n_segments))
-    return borders
-
-
-def resampled_overlaps(
-    sample: Sample, params: MixtureParams, components: np.ndarray, n_far_groups: int, seed: int
-) -> np.ndarray:
+def bootstrap_overlaps(selection: Selection, sample: Sample, seed: int) -> np.ndarray:
     """(resamples, components, components): the weight that each shares with each one of a bootstrap refit."""
+    chosen = selection.chosen
+    k = chosen.k
+    # `min_share` may have moved the borders since the candidate was fitted.
+    components = replace(chosen.cost_model, base=selection.cost_model.base[:k]).assign(sample.coded)
     rng = np.random.default_rng(seed)
     n = sample.coded.n_rows
-    k = params.k
-    overlaps = np.zeros((RESAMPLES, k + n_far_groups, k + n_far_groups))
+    n_far = len(selection.far_groups)
+    overlaps = np.zeros((RESAMPLES, k + n_far, k + n_far))
+    overlaps[:, k:, k:] = np.eye(n_far)  # in a resample, the gap before a far group can only widen
     for shared in overlaps:
-        shared[k:, k:] = np.eye(n_far_groups)  # in a resample, the gap before a far group can only widen
         rows, copies = np.unique(rng.integers(n, size=n), return_counts=True)
         coded = sample.coded.rows(rows)
         # A resample that misses a rare row may have too few distinct ones.
         for fewer in range(min(k, len(rows)), 0, -1):
             with suppress(TooFewRows):
-                refit = fit_mixture(coded, sample.weights[rows] * copies, replace(params, k=fewer), seed)
+                refit = fit_mixture(
+                    coded, sample.weights[rows] * copies, replace(chosen.params, k=fewer), seed
+                )
                 np.add.at(shared, (components[rows], refit.assign(coded)), sample.weights[rows])
                 break
     return overlaps

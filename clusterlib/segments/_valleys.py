@@ -64,6 +64,7 @@ def jitter_ties(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def with_ties_jittered(coded: Coded, seed: int) -> Coded:
+    """The same for every number of a table."""
     rng = np.random.default_rng(seed)
     values = coded.values.copy()
     for j in np.flatnonzero(~coded.is_category):

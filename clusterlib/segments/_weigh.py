@@ -20,7 +20,7 @@ class Weights:
 
     by_basis: dict[str, np.ndarray]  # of the sources, in k-means
     likelihood_weights: np.ndarray  # in EM: 1, unless the user gave a weight
-    show_structure: bool  # a valley or an association that is beyond doubt
+    has_structure: bool  # a valley or an association that is beyond doubt
 
 
 def weigh_sources(sources: list[Source], sample: Sample, plan: Plan, seed: int) -> Weights:

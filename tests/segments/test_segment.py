@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 from clusterlib import segment
 from clusterlib.segments import _sample, _search_notes
-from clusterlib.segments._associations import Associations, divergence
+from clusterlib.segments._associations import Associations, mutual_information
 from clusterlib.segments._valleys import SURE, gain_over_one_gaussian, jitter_ties, valley, without_heaps
 
 M = pd.DataFrame({"c": list("aabb"), "x": [0, 1, 10, 11]})
@@ -199,7 +199,7 @@ def test_associations_against_scipy_and_scikit_learn():
     statistic = stats.chi2_contingency(pd.crosstab(one, other)).statistic * 399 / 400
     assert found.cramer_v2[0, 1] == pytest.approx((statistic - 6) / (2 * 399 - 6))
     assert (found.p_values < 0.001).tolist() == [True, True, False]
-    assert divergence(other, one, 3).sum() == pytest.approx(mutual_info_score(one, other))
+    assert mutual_information(other, one, np.ones(400)) == pytest.approx(mutual_info_score(one, other))
 
 
 def test_rounding_and_heaps_are_not_valleys():

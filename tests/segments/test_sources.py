@@ -65,6 +65,10 @@ RESTATEMENTS = {
     "a mistyped copy": lambda t, rng: t.assign(again=mistyped(t["shop"].str.lower(), rng)),
     "a coarser label": lambda t, rng: t.assign(is_urban=t["shop"].isin(["A", "D"])),
     "a label and its dummies": lambda t, rng: t.join(pd.get_dummies(t["shop"])),
+    "dummies with 1 for yes and 2 for no": lambda t, rng: t.drop(columns="shop").join(
+        2 - pd.get_dummies(t["shop"])
+    ),
+    "standardised dummies": lambda t, rng: t.drop(columns="shop").join(pd.get_dummies(t["shop"]) * 2.5 - 0.5),
     "bands": lambda t, rng: t.assign(
         size=pd.cut(t["height"], [0, 165, 175, 300], labels=list("slm")).astype(str)
     ),
@@ -113,6 +117,9 @@ FORMULAS = {
     "a difference": lambda t: t["rent"] - 3 * t["fuel"],
     "a ratio": lambda t: (t["fuel"] / t["trips"]).round(2),
     "a product": lambda t: (t["fuel"] * t["rent"] ** 2).round(),
+    "a rounded total": lambda t: (t["rent"] + t["fuel"] + t["trips"]).round(-1),
+    "any tick": lambda t: t[["car", "bike", "boat"]].any(axis=1),
+    "no tick": lambda t: ~t[["car", "bike", "boat"]].any(axis=1),
     "a count of ticks": lambda t: t[["car", "bike", "boat"]].sum(axis=1),
 }
 
