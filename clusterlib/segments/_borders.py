@@ -5,12 +5,12 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, chdtri
+from scipy.optimize import minimize
+from scipy.special import betainc, chdtri, expit, log_expit, logsumexp, ndtri
 
 from ._associations import binned_known
 from ._cost_model import CostModel
 from ._encode import Coded, Labelled
-from ._latent_trait import lead_of_two_classes
 from ._sample import draw_sample
 from ._sources import as_sources, find_sources
 from ._valleys import gain_over_one_gaussian, with_ties_jittered
@@ -24,6 +24,8 @@ FEWEST_TO_VOUCH = 4  # segments; with fewer, too few borders are plain to vouch 
 SECOND_CURVE = 3  # parameters: a mean, a variance and a share
 FEW_ANSWERS = 11  # values; a number with no more is a rating, and one with more is measured
 TRAIT_ROWS = 1_000  # of two segments
+NORMAL = ndtri((np.arange(31) + 0.5) / 31)  # equally likely traits, that stand for the normal curve
+TOLERANCE = 1e-6
 
 
 def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:
@@ -51,7 +53,7 @@ def find_borders(cost_model: CostModel, rows: Labelled) -> pd.DataFrame:
         if not without_answers["real"][line].item():
             own = np.flatnonzero(np.isin(components, pair))[:TRAIT_ROWS]
             bins = binned_known(evidence.rows(own))
-            lead = lead_of_two_classes(bins, components[own] == pair[1], sample.weights[own])
+            lead = _lead_of_two_classes(bins, components[own] == pair[1], sample.weights[own])
             # The classes have one more parameter, their share, which gains half a chi-square by chance.
             borders.loc[line, "real"] &= 2 * lead > chdtri(1, _significance(cost_model.n_segments))
     return borders
@@ -127,3 +129,35 @@ def _are_two_small_groups(margins: np.ndarray, sides: np.ndarray) -> bool:
         return False
     gain = gain_over_one_gaussian(margins[:, None], sides.astype(int))
     return bool(gain > SECOND_CURVE * np.log(len(sides)) / 2)
+
+
+def _lead_of_two_classes(bins: np.ndarray, sides: np.ndarray, weights: np.ndarray) -> float:
+    """The log-likelihood of two classes less that of a continuum. `sides` is true in the second segment.
+
+    Few possible answers heap the rows on a few patterns, with empty ground between them even in a continuum.
+    So each answer is read as a vote for one side, which needs no order of the answers. A row with a hidden
+    trait t votes for the second with odds of exp(slope * t + intercept): the two-parameter logistic model.
+    In a continuum t is normal, and in two classes it is -1 or 1.
+    """
+    leanings = np.array([np.bincount(own + 1, weights * (sides - sides.mean()))[own + 1] for own in bins])
+    votes = np.array([leanings <= 0, leanings > 0]) * (bins >= 0) * 1.0
+    classes = _log_likelihood(votes, weights, np.array([-1, 1]), np.bincount(sides, weights, 2) + 1)
+    continuum = _log_likelihood(votes, weights, NORMAL, np.ones(len(NORMAL)))
+    return classes - continuum
+
+
+def _log_likelihood(votes: np.ndarray, weights: np.ndarray, traits: np.ndarray, sizes: np.ndarray) -> float:
+    """The highest, if rows have these traits in proportion to `sizes`. `votes` is (2, columns, rows)."""
+    first, second = votes
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes, intercepts = np.split(parameters, 2)
+        logits = np.outer(traits, slopes) + intercepts  # (traits, columns)
+        joint = log_expit(-logits) @ first + log_expit(logits) @ second + np.log(sizes / sizes.sum())[:, None]
+        by_row = logsumexp(joint, axis=0)
+        resp = np.exp(joint - by_row) * weights
+        excess = expit(logits) * (resp @ (first + second).T) - resp @ second.T
+        return -by_row @ weights, np.concatenate([traits @ excess, excess.sum(axis=0)])
+
+    start = np.repeat([1.0, 0.0], len(first))
+    return -float(minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, tol=TOLERANCE).fun)

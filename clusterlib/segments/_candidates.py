@@ -47,19 +47,12 @@ def fit_candidates(
     """
     fitter = _Fitter(sample, weights, seed)
     n_rows = sample.coded.n_rows
-    # EM would undo equal weights. And without structure, it would let the segments melt into one.
-    n_steps = 1 if "equal" in weights.by_basis else EM_STEPS
     found = []
     for k in [k for k in ks if n_far < k <= max(ks[0], n_rows // 2)]:
         progress(f"trying {k} segments")
-        own: list[Candidate] = []
-        for basis, start_weights in weights.by_basis.items():
-            params = MixtureParams(k - n_far, start_weights, weights.likelihood_weights, n_steps)
-            candidate = fitter.fit(basis, params)
-            # Slices of a few columns are no rival to segments from all, unless they follow the valleys.
-            if candidate and (candidate.separated or not own):
-                own.append(candidate)
-        found += own
+        fitted = list(filter(None, (fitter.fit(basis, k - n_far) for basis in weights.by_basis)))
+        # Slices of a few columns are no rival to segments from all, unless they follow the valleys.
+        found += fitted[:1] + [own for own in fitted[1:] if own.separated]
     if not found:
         fewer = (Remedy("n_clusters", ks[0] - 1, "For fewer"),) if ks[0] > 2 else ()
         text = f"the columns in use cannot tell {ks[0]} segments apart among {n_rows:,} rows; bring in more."
@@ -76,15 +69,18 @@ class _Fitter:
         self.seed = seed
         coded = sample.coded
         self.bins = binned_known(coded)
-        self.used = np.flatnonzero(np.sum(list(weights.by_basis.values()), axis=0))
+        self.used = np.flatnonzero(np.sum(list(weights.by_basis.values()), axis=0)).tolist()
         self.smooth = [j for j in self.used if not coded.is_category[j] and _is_smooth(coded.values[j])]
         self.jittered = with_ties_jittered(coded, seed)
 
-    def fit(self, basis: str, params: MixtureParams) -> Candidate | None:
+    def fit(self, basis: str, k: int) -> Candidate | None:
         """None if the rows cannot fill that many segments."""
         coded = self.sample.coded
         weights = self.sample.weights
-        if params.k > coded.n_rows or not params.start_weights.any():
+        # EM would undo equal weights. And without structure, it would let the segments melt into one.
+        n_steps = 1 if "equal" in self.weights.by_basis else EM_STEPS
+        params = MixtureParams(k, self.weights.by_basis[basis], self.weights.likelihood_weights, n_steps)
+        if k > coded.n_rows or not params.start_weights.any():
             return None
         try:
             cost_model = fit_mixture(coded, weights, params, self.seed)

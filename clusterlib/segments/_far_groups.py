@@ -120,6 +120,7 @@ def rescale(table: Table, groups: list[FarGroup]) -> Table:
 
 def with_far_groups(cost_model: CostModel, table: Table, groups: list[FarGroup]) -> CostModel:
     """The cost model with one more component for each group. Its border lies in the middle of the gap."""
+    is_ordinary = ordinary_weights(table, groups) > 0
     for group in reversed(groups):
         k = len(cost_model.base)
         members = np.ma.masked_invalid(table.coded.values[:, np.sort(group.rows)])
@@ -133,7 +134,5 @@ def with_far_groups(cost_model: CostModel, table: Table, groups: list[FarGroup])
         )
         costs = cost_model.component_costs(table.coded)
         savings = costs[:, :k].min(axis=1) - costs[:, k]
-        cost_model.base[k] = (
-            savings[group.rows].min() + savings[ordinary_weights(table, groups) > 0].max()
-        ) / 2
+        cost_model.base[k] = (savings[group.rows].min() + savings[is_ordinary].max()) / 2
     return cost_model

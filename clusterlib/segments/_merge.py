@@ -55,7 +55,7 @@ def merge_segments(
         **vars(explanation),
         **vars(verdict),
         labels=pd.Series(rows.labels, rows.frame.index, name="segment"),
-        remarks=[*kept_notes, *notes, _validate.verdict_note(verdict.structure, verdict.reason)],
+        remarks=[*kept_notes, *notes, verdict.note],
         model=replace(result.model, cost_model=cost_model, weighted_sizes=weighted_sizes),
         row_weights=rows.row_weights,
     )

@@ -66,7 +66,7 @@ def enforce_min_share(
     k = len(cost_model.base)
     weights = row_weights * ~cost_model.blank(coded)  # no discount moves a blank row
     if np.bincount(cost_model.assign(coded), weights, k).min() >= least:
-        return cost_model
+        return cost_model  # without ever holding all the costs
     base = cost_model.base.copy()
     costs = cost_model.component_costs(coded)
     for _ in range(WIDENING_TURNS * k):

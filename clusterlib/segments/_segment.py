@@ -22,7 +22,7 @@ from ._search_notes import search_notes
 from ._segmentation import Segmentation
 from ._select import Selection, select_k
 from ._sources import Source, as_sources, find_sources
-from ._validate import Verdict, bootstrap_overlaps, stability, validate, verdict_note
+from ._validate import Verdict, bootstrap_overlaps, stability, validate
 from ._weigh import weigh_sources
 
 DEFAULT_RANGE = range(2, 9)
@@ -135,7 +135,7 @@ def _segmentation(
         **vars(explain(rows, selection.cost_model)),
         **vars(verdict),
         labels=pd.Series(rows.labels, rows.frame.index, name="segment"),
-        remarks=[*notes, verdict_note(verdict.structure, verdict.reason)],
+        remarks=[*notes, verdict.note],
         candidates=selection.candidates,
         columns=plan.overview(selection.weights),
         splits=selection.splits,

@@ -20,9 +20,7 @@ from ._valleys import ROUNDING
 
 DEFAULT_SHARE = 0.02
 EVEN_SPREAD_ERRORS = 1.5  # standard errors of a correlated score
-SUPPORT = (
-    0.25  # of the best diagonal score: what the "valleys" basis needs to rival groups that sources share
-)
+SUPPORT = 0.25  # of the best diagonal score: what the humps of a column need to rival shared groups
 SPLIT_TYPES = {"k": int, "segment": int, "next_k": int, "next_segment": int, "share": float}
 
 
@@ -72,13 +70,23 @@ def select_k(
     sizes = np.bincount(rows.labels, ordinary_weights(table, far_groups))[cost_model.segment_of[: chosen.k]]
     by_k[cost_model.n_segments] = replace(chosen, smallest_share=sizes.min() / table.weights.sum())
     far_shares = np.array([table.weights[group.rows].sum() for group in far_groups]) / table.weights.sum()
+    lines = {
+        k: {
+            "score": own.correlated_score if by_separation else own.diagonal_score,
+            "separated": own.separated,
+            "smallest_share": far_shares.min(initial=own.smallest_share),
+            "allowed": own.smallest_share >= least_share * (1 - ROUNDING),
+            "chosen": k == cost_model.n_segments,
+        }
+        for k, own in sorted(by_k.items())
+    }
     return Selection(
         cost_model=cost_model,
         rows=rows,
         chosen=chosen,
         far_groups=far_groups,
         weights=weights,
-        candidates=_candidates(by_k, cost_model.n_segments, by_separation, least_share, far_shares),
+        candidates=pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="k")),
         splits=_splits(by_k, cost_model, rows.labels, sample, far_shares),
         has_structure=has_structure or bool(far_groups),
         by_separation=by_separation,
@@ -135,22 +143,6 @@ def _label_rows(
         f"too many rows are alike for every segment to hold {show_share(min_share or 0)} of them.",
         remedies=(Remedy("min_share", most_even, "For the most even segments that were found"),),
     )
-
-
-def _candidates(
-    by_k: dict[int, Candidate], chosen: int, by_separation: bool, least_share: float, far_shares: np.ndarray
-) -> pd.DataFrame:
-    lines = {
-        k: {
-            "score": own.correlated_score if by_separation else own.diagonal_score,
-            "separated": own.separated,
-            "smallest_share": far_shares.min(initial=own.smallest_share),
-            "allowed": own.smallest_share >= least_share * (1 - ROUNDING),
-            "chosen": k == chosen,
-        }
-        for k, own in sorted(by_k.items())
-    }
-    return pd.DataFrame(list(lines.values()), pd.Index(list(lines), name="k"))
 
 
 def _splits(

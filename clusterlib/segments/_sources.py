@@ -5,6 +5,7 @@ sources, and not at columns:
 
 - yes/no columns that exclude each other, as dummies do, are joined into the category that they spell out;
 - a column that follows from another, or is a sum or a ratio of others, is marked as restating them;
+- so is a yes/no column that says "any of these" of others;
 - a level that holds just the rows of another column's level or blanks, as "no internet" does, is a blank.
 """
 
@@ -21,9 +22,9 @@ from ._sample import Sample
 
 FEWEST_EXPECTED = 10  # exceptions that chance would bring; with fewer, their absence shows nothing
 EXCEPTIONS = 0.05  # as a share of those: a copy may be mistyped in one row of a hundred
-MOST_DUMMIES = 250
 BLURRED = 0.2  # the same, in a column of more values than there could be groups: a week may span two months
 MOST_GROUPS = 10
+MOST_DUMMIES = 250
 FEW_NUMBERS = 12  # values; a number with more determines any column, if only its values seldom repeat
 MOST_PAIRED = 30  # values, of two numbers that pair off in no order, as two monthly indices do
 FULLER = 1.1  # times the rows: a column that so many more have is kept, and the one with more values is not
@@ -126,9 +127,8 @@ def _summaries(is_on: dict[int, np.ndarray]) -> Iterator[tuple[int, list[int]]]:
         for i, shared in enumerate(wholes @ on.T if is_on else []):
             size = wholes[i].sum()
             is_part = is_free & (shared == sizes) & (sizes < size)
-            is_part &= (
-                on @ (on[is_part].sum(axis=0) == 1) > 0
-            )  # one that is never on alone may lie inside by chance
+            # One that is never on alone may lie inside by chance.
+            is_part[is_part] = (on[is_part] * (on[is_part].sum(axis=0) == 1)).any(axis=1)
             if is_free[i] and sizes[is_part].sum() > size == on[is_part].any(axis=0).sum():
                 is_free[i] = False
                 yield int(columns[i]), columns[is_part].tolist()
@@ -154,11 +154,9 @@ def _exclusive_sets(is_on: dict[int, np.ndarray]) -> Iterator[list[int]]:
 def _joined(dummies: list[Source], on: int) -> Source:
     """Code 0 is for "none of these"; then comes a code for each dummy, and one for missing."""
     missing = len(dummies) + 1
-    recodings = []
-    for code, dummy in enumerate(dummies, start=1):
-        recodings.append(
-            np.select([dummy.recodings[0] == on, dummy.recodings[0] == 1 - on], [code, 0], missing)
-        )
+    # A dummy's own codes are for its two values, any other value, and missing.
+    by_own_code = [np.array([code * (1 - on), code * on, missing, missing]) for code in range(1, missing)]
+    recodings = [codes[dummy.recodings[0]] for codes, dummy in zip(by_own_code, dummies, strict=True)]
     is_on = np.array([dummy.values == on for dummy in dummies])
     is_off = np.array([dummy.values == 1 - on for dummy in dummies])
     values = np.select([is_on.any(axis=0), is_off.any(axis=0)], [is_on.argmax(axis=0) + 1, 0], missing)

@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from .._core.lloyd import TooFewRows
 from .._describe import show_score
 from .._notes import Note
-from ._borders import find_borders
+from ._borders import THIN, find_borders
 from ._cost_model import CostModel
 from ._encode import Labelled
 from ._mixture import fit_mixture
@@ -37,6 +37,10 @@ class Verdict:
     reason: str
     borders: pd.DataFrame
     stability: pd.Series
+
+    @property
+    def note(self) -> Note:
+        return Note(f"The structure is {self.structure!r}. {self.reason}")
 
 
 def validate(cost_model: CostModel, rows: Labelled, stabilities: np.ndarray, has_structure: bool) -> Verdict:
@@ -101,7 +105,11 @@ def verdict(
             f"separate groups{hedge}. "
             "The segments are a convenience, not a discovery."
         )
-    groups = _joined_by_soft_borders(borders, len(stabilities))
+    soft = borders[~borders["real"]]
+    touches = np.zeros((len(stabilities), len(stabilities)), bool)
+    touches[soft["segment"], soft["neighbour"]] = True
+    n_groups, group_of = connected_components(touches, directed=False)
+    groups = [np.flatnonzero(group_of == group).tolist() for group in range(n_groups)]
     touching = [group for group in groups if len(group) > 1]
     apart = [group[0] for group in groups if len(group) == 1]
     shaky = np.flatnonzero(~(stabilities >= STABLE)).tolist()
@@ -114,6 +122,8 @@ def verdict(
 
     which = "The segments" if len(groups) == 1 else segments_in_words(touching[0]).capitalize()
     reason = f"{which} shade into each other, as slices of a continuum do"
+    if (soft["density"] < THIN).all():
+        reason = f"{which} have few rows between them, but a continuum could look the same"
     for group in touching[1:]:
         reason += f", and so do {segments_in_words(group)}"
     if apart:
@@ -132,22 +142,9 @@ def _warning(stabilities: np.ndarray) -> str:
     return f"Do not rely on {which}: the stability ({figures}) is under {UNRELIABLE}.{others}"
 
 
-def verdict_note(structure: str, reason: str) -> Note:
-    return Note(f"The structure is {structure!r}. {reason}")
-
-
 def is_verdict_note(note: Note) -> bool:
     """Formats 1 and 2 have the warning against unstable segments as a note of its own."""
     return note.text.startswith(("The structure is ", "Do not rely on "))
-
-
-def _joined_by_soft_borders(borders: pd.DataFrame, k: int) -> list[list[int]]:
-    """The segments that make up each real group."""
-    soft = borders[~borders["real"]]
-    touches = np.zeros((k, k), bool)
-    touches[soft["segment"], soft["neighbour"]] = True
-    n_groups, group_of = connected_components(touches, directed=False)
-    return [np.flatnonzero(group_of == group).tolist() for group in range(n_groups)]
 
 
 def segments_in_words(numbers: Iterable[int]) -> str:

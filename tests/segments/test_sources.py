@@ -206,7 +206,7 @@ def test_near_identical_questions_on_several_continua_are_not_strong(n_continua,
     rng = np.random.default_rng(n_questions)
     traits = rng.normal(size=(N, n_continua)).repeat(n_questions, axis=1)
     result = segment(traits + rng.normal(0, 0.15, traits.shape) > 0, n_clusters=2**n_continua)
-    assert result.structure == "weak" and result.borders["density"].max() < 0.5
+    assert result.structure == "weak" and "a continuum could look the same" in result.reason
 
 
 def test_four_classes_that_two_sets_of_questions_tell_apart_are_strong():
