@@ -1,5 +1,9 @@
-"""What a notebook's cells need on a page that cannot run them: figures that open, and a note for a slider."""
+"""What a notebook's cells need on a page that cannot run them.
 
+Figures open at full size, a slider becomes a note, and answers that only `check` holds are folded away.
+"""
+
+import re
 from base64 import b64decode
 from hashlib import sha256
 from pathlib import Path
@@ -7,6 +11,9 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from sphinx.application import Sphinx
+
+from clusterlib.course._exercises import EXERCISES
+from clusterlib.course._marking import Interpretation, Quiz
 
 EMBEDDED = "data:image/png;base64,"
 SLIDER_NOTE = (
@@ -48,12 +55,35 @@ def _replace_sliders(page: BeautifulSoup) -> None:
             cell.replace_with(note)
 
 
+def _add_answers(page: BeautifulSoup) -> None:
+    """A quiz and an interpretation have no solution cell, since `check` explains them."""
+    for cell in page.select(".cell.tag_exercise"):
+        call = re.search(r'course\.check\("(\w+)"', cell.get_text())
+        exercise = EXERCISES.get(call[1]) if call else None
+        if isinstance(exercise, Quiz):
+            numbered = enumerate(exercise.questions, start=1)
+            lines = [f"{number}. ({question.right}) {question.reason}" for number, question in numbered]
+            cell.insert_after(_folded(page, "The answers", lines))
+        elif isinstance(exercise, Interpretation):
+            cell.insert_after(_folded(page, "A model answer", [exercise.model_answer]))
+
+
+def _folded(page: BeautifulSoup, summary: str, paragraphs: list[str]) -> Tag:
+    details = page.new_tag("details", attrs={"class": "answers"})
+    for name, text in [("summary", summary), *(("p", paragraph) for paragraph in paragraphs)]:
+        child = page.new_tag(name)
+        child.string = text
+        details.append(child)
+    return details
+
+
 def _adapt(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     if "body" in context:
         page = BeautifulSoup(context["body"], "html.parser")
         _save_figures(page, Path(app.outdir), way_up="../" * name.count("/"))
         _link_figures(page)
         _replace_sliders(page)
+        _add_answers(page)
         context["body"] = str(page)
 
 

@@ -3,20 +3,27 @@
 const EXCERPT_BEFORE = 70; // characters
 const EXCERPT_LENGTH = 240;
 const SCORES = { wholeTitle: 40, inTitle: 20, phrase: 10, lesson: 4, glossary: 8, mostRepeats: 6 };
+const SHORT_WORD = 3; // letters
 const LETTER = "[\\p{L}\\p{N}]";
 
 // Words in a row, from the start of a word. "k-means", "k means" and "KMeans" are the same term.
 function pattern(term) {
-  const words = term.match(new RegExp(`${LETTER}+`, "gu"));
-  return words && new RegExp(`(?<!${LETTER})${words.map(stem).join("[-–_.'’\\s]?")}${LETTER}*`, "giu");
+  const words = term.match(new RegExp(`${LETTER}+(?:\\+\\+)?`, "gu")); // k-means++ is not k-means
+  if (!words) return null;
+  const body = words.map(stem).join("['’]?[-–_.\\s]?");
+  // A short word must be whole, or "EM" would find "empty".
+  const ending = words.at(-1).length > SHORT_WORD ? `${LETTER}*` : `s?(?!${LETTER})`;
+  return new RegExp(`(?<!${LETTER})${body}${ending}`, "giu");
 }
 
-// A plural finds its singular too, and either spelling of "centre" or "-ise" finds the other.
+// A plural finds its singular too, and either spelling of "centre", "-ise" or "Adélie" finds the other.
 function stem(word) {
   const spelt = word
     .toLowerCase()
     .replace(/^(cent)(re|er)(s?)$/, "$1(?:re|er)$3")
-    .replace(/(?<=.{3})i[sz](?=e|ation|ing)/, "i[sz]");
+    .replace(/(?<=.{3})i[sz](?=e|ation|ing)/, "i[sz]")
+    .replace(/[eé]/g, "[eé]")
+    .replaceAll("+", "\\+");
   return word.length > 4 ? spelt.replace(/(?<!s)s$/, "s?") : spelt;
 }
 
@@ -32,7 +39,8 @@ function score(section, terms, phrase) {
   if (counts.includes(0)) return 0;
   const inTitle = section.title.match(phrase);
   let total = Math.min(...counts, SCORES.mostRepeats);
-  if (inTitle) total += inTitle[0] === section.title ? SCORES.wholeTitle : SCORES.inTitle;
+  const names = section.title.split(", "); // the glossary lists synonyms
+  if (inTitle) total += inTitle.some((match) => names.includes(match)) ? SCORES.wholeTitle : SCORES.inTitle;
   if (everything.match(phrase)) total += SCORES.phrase;
   if (section.url.startsWith("notebooks/0")) total += SCORES.lesson;
   if (inTitle && section.url.startsWith("docs/glossary")) total += SCORES.glossary;

@@ -1,8 +1,10 @@
 """The whole book, opened from disk in Chromium, at a desktop's width and at a phone's."""
 
+import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
 
@@ -80,12 +82,42 @@ def test_search_tells_hyphenated_terms_apart(visit):
         ("confusion matrix", "06"),
         ("adjusted Rand", "07"),
         ("BIC", "08"),
+        ("EM", "08"),
+        ("Bayes rule", "08"),
+        ("k-means++", "01"),
     ],
 )
 def test_a_term_of_the_course_leads_to_the_glossary_and_its_lesson(visit, query, lesson):
     first = list(search(visit, query))[:10]
     assert any(address.startswith("docs/glossary.html#term-") for address in first[:3])
     assert any(address.startswith(f"notebooks/{lesson}") for address in first)
+
+
+@pytest.mark.parametrize(
+    ("query", "marks"),
+    [("EM", {"em"}), ("k-means++", {"k-means++"}), ("Cramer", {"cramér"}), ("F1", {"f1"})],
+)
+def test_search_marks_the_term_and_not_its_lookalikes(visit, query, marks):
+    page = visit(f"search.html?q={quote(query)}")
+    assert {text.lower() for text in page.locator("#search-hits mark").all_inner_texts()} == marks
+
+
+def test_a_quiz_and_an_interpretation_have_folded_answers(visit):
+    page = visit("notebooks/01_kmeans.html")
+    model_answer, quiz = page.locator("details.answers").all()
+    assert "That is why it stopped" not in quiz.inner_text()
+    quiz.locator("summary").click()
+    assert "1. (b) That is why it stopped" in quiz.inner_text()
+    assert "Gentoos" in model_answer.text_content()
+    assert search(visit, '"that is why it stopped"') == {}
+
+
+def test_the_next_page_is_the_next_lesson_of_the_start_notebook(visit):
+    start = nbformat.read(NOTEBOOKS[0], as_version=4).cells[-1].source
+    lessons = re.findall(r"\((0\d_\w+)\.ipynb\)", start)
+    assert len(lessons) == 9
+    for lesson, following in pairwise(lessons):
+        assert visit(f"notebooks/{lesson}.html").get_attribute(".next-page", "href") == f"{following}.html"
 
 
 def test_a_hit_has_an_excerpt_and_leads_to_its_section(visit):
