@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._notes import InputError, Note, Remedy
 from ._missing import are_codes
-from ._text import PLACEHOLDER, Distinct
+from ._text import PLACEHOLDER, Distinct, either, subset
 
 Rule = dict[str, Any]
 
@@ -50,7 +50,9 @@ class Column:
             self.rule["kind"] = rule["kind"]
         distinct = Distinct.of(cells)
         self.cells = distinct.without(are_codes(distinct.texts, rule.get("codes", [])))
-        self.values = self.cells.without(self.cells.matches(PLACEHOLDER))
+        is_placeholder = self.cells.matches(PLACEHOLDER)
+        self.placeholders: list[str] = subset(self.cells.texts, is_placeholder).to_pylist()
+        self.values = self.cells.without(is_placeholder)
         self.readings = np.empty((0, 0))  # of the values: a row for each decimal mark or date order
         self.notes: list[Note] = []
         self.refusal: InputError | None = None  # which waits, since the column may yet stay text
@@ -62,7 +64,7 @@ class Column:
     @property
     def strays(self) -> np.ndarray:
         """The values that no reading fits."""
-        return np.isnan(self.readings).all(axis=0)
+        return np.isnan(either(self.readings))
 
     def learn(self, key: str, which: np.ndarray, find: Callable[[], Any], doubt: str, *formats: str) -> None:
         """Settle cells that read two ways: by the rule, or by what `find` sees, or by one of the formats."""

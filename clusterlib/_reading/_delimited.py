@@ -131,10 +131,8 @@ def _records(
             except csv.Error:
                 raise InputError(f"line {number} opens a quotation mark that is not closed; fix it") from None
             if not notes and _look_like_rows(taken, separator, len(row)):
-                text = (
-                    f"Lines {number} to {number + len(taken) - 1} look like several rows, but quotation marks"
-                )
-                notes.append(Note(f"{text} make them one. If they are several, remove all such marks."))
+                text = f"Lines {number} to {number + len(taken) - 1} look like several rows in one cell."
+                notes.append(Note(f"{text} If they are, remove the quotation marks that join such rows."))
         if row or not was_empty:
             yield number, row
         was_empty = not row

@@ -48,9 +48,8 @@ class Cells:
         types = by_column("types", types, list(self.table))
         hidden = [name for name in self.hidden if name not in types and name not in wanted]
         clues = self._clues(list(self.table), **written)
-        parsed = parse(
-            self.table, types=types | dict.fromkeys(hidden, "ignore"), missing=missing, clues=clues
-        )
+        types |= dict.fromkeys(hidden, "ignore")
+        parsed = parse(self.table, types=types, missing=missing, clues=clues)
         notes = [*self.notes, *map(self._hidden_note, hidden), *parsed.notes]
         rules = {
             name: parsed.rules[name] | {"file": self.opened} for name in self.table if name not in hidden

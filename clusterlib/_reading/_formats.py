@@ -36,7 +36,7 @@ _FORMATS = {
     "an ARFF file": (rb"(?i:(%[^\n]*\n|\s)*@relation\s)", ".arff"),
     "parquet": (rb"PAR1", ".parquet .pq"),
     "workbook": (rb"PK\x03\x04|\xd0\xcf\x11\xe0", ".xlsx .xlsm .xls .ods"),
-    "a binary file": (rb"[^\n]*\0{8}", ".bin"),  # in no encoding does a first line hold so many zeros
+    "a binary file": (rb"[^\n]*\0{8}", ""),  # in no encoding does a first line hold so many zeros
 }
 _OTHER_SUFFIXES = (
     ".xlsb .numbers .docx .zip .7z .rar .zst .feather .arrow .avro .orc .pkl .npy .mat .h5 .png .jpg"

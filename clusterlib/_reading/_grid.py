@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._numbers import NUMBER
-from ._text import MISSING, PLACEHOLDER, QUOTED_LENGTH, SPACES, cell_text, clean, matches
+from ._text import MISSING, PLACEHOLDER, QUOTED_LENGTH, SPACES, as_arrow, cell_text, clean, matches
 
 VALUE = rf"{NUMBER}|\d+[-/.:]\d+[-/.:]\d.*|\d+:\d\d"  # a number, a date or a time
 YEAR = r"(?:19|20)\d\d"
@@ -48,6 +48,10 @@ class Grid:
             [cell if isinstance(cell, str) else cell_text(cell) for cell in cells.flat], pa.string()
         )
         return clean(texts).to_numpy(zero_copy_only=False).reshape(cells.shape)
+
+    def column(self, position: int) -> pa.Array:
+        """One column's cells as text, as they are written."""
+        return as_arrow(self.cells.iloc[:, position].astype("string[pyarrow]")).fill_null("")
 
     def quote(self, row: int) -> str:
         """The start of a row, for an error. Notes quote nothing, since they are saved with a model."""

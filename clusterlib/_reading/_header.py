@@ -39,9 +39,7 @@ def find_header(grid: Grid) -> Header:
     has_ids = 2 * match(texts[end : end + 2], _IMPORT_ID).sum(axis=1) > widths[row]
     if has_ids.any():
         end += 1 + int(has_ids.argmax())
-        text = (
-            f"The header of a Qualtrics export runs to line {grid.line(end - 1)}; only its names were kept."
-        )
+        text = f"A Qualtrics header runs to line {grid.line(end - 1)}; only its names were kept."
     elif _describes_columns(texts[row:]):
         end += 1
         text = f"Line {grid.line(row + 1)} holds units, questions or descriptions, and was left out."

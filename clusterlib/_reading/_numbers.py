@@ -61,7 +61,7 @@ def read_numbers(texts: pa.Array) -> np.ndarray:
     is_plain = matches(texts, _PLAIN)
     values[:, is_plain] = _to_floats(subset(texts, is_plain))
     values[:, matches(texts, _ACCOUNTANTS_ZERO, ~is_plain)] = 0
-    for own, (decimal, other) in zip(values, (".,", ",."), strict=True):
+    for own, decimal, other in zip(values, ".,", ",.", strict=True):
         own[pc.match_substring(texts, other).to_numpy(zero_copy_only=False)] = np.nan
         if (is_dressed := matches(texts, _pattern(decimal), ~is_plain)).any():
             own[is_dressed] = _read_dressed(subset(texts, is_dressed), decimal)

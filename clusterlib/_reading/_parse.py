@@ -22,7 +22,7 @@ from ._column import NOUNS, Clues, Column, Rule
 from ._conventions import OPTIONS, settle
 from ._kinds import FALSE, TRUE, guess_kind, stay_text_if_doubtful
 from ._missing import codes_by_column, mask_codes
-from ._text import EXACT_FLOATS, MISSING, PLACEHOLDER, as_arrow, clean, either, matches, subset
+from ._text import EXACT_FLOATS, MISSING, as_arrow, clean, either, matches
 from ._times import read_moments, read_times
 
 Rules = dict[Hashable, Rule]
@@ -84,10 +84,7 @@ def parse(
 
     for kind, (option, choices) in OPTIONS.items():
         settle([column for column in columns if column.kind == kind], option, choices)
-    among_values = (column.cells for column in columns if column.kind != "text")
-    placeholders = {
-        text for own in among_values for text in subset(own.texts, own.matches(PLACEHOLDER)).tolist()
-    }
+    placeholders = {text for column in columns if column.kind != "text" for text in column.placeholders}
     for column in columns:
         if column.kind == "text" and not (rules and rules[column.name]):
             _learn_text_rule(column, placeholders)

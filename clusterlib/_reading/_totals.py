@@ -6,13 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from .._notes import InputError, Note, Remedy
 from ._grid import HEAD_ROWS, VALUE, Grid, match, numeric_columns
 from ._numbers import read_numbers
-from ._text import Distinct, as_arrow, matches, subset
+from ._text import clean, matches, subset
 
 LONGEST_FOOTER = 10  # rows; more than this that look like remarks are what the table is like
 LABEL_COLUMNS = 3  # a total's label is sought in so many columns from the left, and so many of text
@@ -26,7 +25,8 @@ _SUM = (
     r"(?:grand |sub-? ?)?(?:totals?|totaal|totale|sum|summe|suma|somme|[合小总][計计]|итого"
     r"|(?:gesamt|zwischen|teil)(?:summe|ergebnis)?|ergebnis)"
 )
-_TOTAL = f"{_SUM}|average|avg|mean|median|count|overall|mittelwert|durchschnitt|moyenne|promedio"
+_MEANS = "average|avg|mean|median|count|overall|mittelwert|durchschnitt|moyenne|promedio"
+_TOTAL = f"{_SUM}|{_MEANS}"
 _LABEL = f"(?is)(?:.*[^a-z])?({_TOTAL})(?:[^a-z].*)?"
 _STATISTIC = r"(?i:min|max|minimum|maximum|median|std|stdev|sd|n)\W*"
 _REMARK = (
@@ -39,6 +39,7 @@ _NAME = r"\p{Lu}\S*(?:(?: \pL{1,3})* [\p{Lu}&]\S*)*"  # Ann Lee, or Society of t
 class _Total(NamedTuple):
     row: int
     closes: bool  # it sums up the last group of rows, or several groups that have their own totals
+    n_rows: int  # that it stands for
     n_terms: int  # that its longest sum has; 0 for a row of means
 
 
@@ -84,14 +85,15 @@ class _Rows:
         self.has_gap: np.ndarray = ~np.asarray(body.filled[:, is_usually_filled].all(axis=1))
         self.is_sparse = 2 * body.filled.sum(axis=1) <= is_usually_filled.sum()
         self.last_full = len(body) - 1 - int(np.argmin(self.is_sparse[::-1]))
-        self.numbers = cache(self._numbers)  # reading is slow, and one column refutes most rows
+        # A column under both decimal marks. Reading is slow, and one column refutes most rows.
+        self.numbers = cache(lambda position: read_numbers(clean(body.column(position))))
 
         self.words = np.full(len(body), "", object)  # "total", for a row with the label "North Total"
         self.is_sum = np.zeros(len(body), bool)  # its label is "Total" or the like, and nothing else
         is_used = body.filled.any(axis=0)
         from_left = np.flatnonzero(is_used)[:LABEL_COLUMNS]
         for position in np.union1d(from_left, np.flatnonzero(is_used & ~self.is_numeric)[:LABEL_COLUMNS]):
-            texts = as_arrow(body.cells.iloc[:, position].astype("string[pyarrow]")).fill_null("")
+            texts = body.column(position)
             if (is_label := matches(texts, _LABEL)).any():
                 labels = pc.utf8_lower(subset(texts, is_label))
                 self.words[is_label] = pc.replace_substring_regex(labels, f"^{_LABEL}$", r"\1").to_pylist()
@@ -119,7 +121,8 @@ class _Rows:
         follows_total = is_total[since_full].any() or is_total[max(row - LONGEST_FOOTER, 0) : row].any()
         if follows_total and is_unlike_the_rest(_STATISTIC):
             return True
-        if match(first, rf"(?i)(?:{_TOTAL})\W*")[0] and first[0] not in above:
+        is_label = match(first, rf"(?i)(?:{_TOTAL})\W*")[0]
+        if is_label and first[0] not in self.body.column(columns[0])[:row].to_pylist():
             return None if self.has_gap[row] or self._exceeds_the_rest(row) else False
         if not self.is_sparse[row]:
             return False
@@ -133,11 +136,6 @@ class _Rows:
             return False
         most_words = max(len(text.split()) for text in above.ravel())
         return None if len(first[0].split()) > most_words + 1 else False
-
-    def _numbers(self, position: int) -> np.ndarray:
-        """A column under both decimal marks, of shape (2, rows)."""
-        cells = Distinct.of(self.body.cells.iloc[:, position])
-        return pd.api.extensions.take(read_numbers(cells.texts), cells.codes, axis=1, allow_fill=True)
 
     def _totals_in(self, order: np.ndarray) -> list[int]:
         """The rows that sum up those before them, in this order."""
@@ -165,9 +163,10 @@ class _Rows:
             # A clear sum outweighs cells that may be ratios: all of a well-marked row's, or one beside a gap.
             is_well_marked = self.words[row] or (self.has_gap[row] and place >= last_full)
             for depth, start in enumerate(starts):
-                n_terms = self._terms(row, order[start:place][is_term[start:place]], is_well_marked)
-                if n_terms is not None:
-                    totals.append(_Total(row, starts[0] == place if depth else place >= last_full, n_terms))
+                others = order[start:place][is_term[start:place]]
+                if (n_terms := self._terms(row, others, is_well_marked)) is not None:
+                    closes = starts[0] == place if depth else place >= last_full
+                    totals.append(_Total(row, closes, len(others), n_terms))
                     is_term[place] = False
                     starts = [place + 1] * (depth + 1) + (starts[depth + 1 :] or [0])
                     failures[mark] = 0
@@ -193,31 +192,40 @@ class _Rows:
         return n_terms if is_summary and (self.words[row] or n_terms) else None
 
     def _confirmed(self, totals: list[_Total]) -> list[_Total]:
-        """Those that are no coincidence: nearly all rows with the same mark add up, unlike those with the
-        rating Average. Unless they are plainly labelled sums, they must also reach the end of the table.
+        """Those that are no coincidence. A label or a gap is a mark only if nearly all rows with it add up,
+        unlike those with the rating Average. Without a plain mark, totals must reach the end of the table.
         """
         if not totals:
             return []
-        marks = [*zip(self.words, map(bytes, np.packbits(self.body.filled, axis=1)), strict=True)]
-        n_marked = Counter(marks)
-        n_found = Counter(marks[total.row] for total in totals)
-        usual = {mark for mark in n_found if n_found[mark] >= NEARLY_ALL * n_marked[mark]}
-        totals = [total for total in totals if marks[total.row] in usual or total.n_terms >= MANY_TERMS]
+        rows = [total.row for total in totals]
+        gaps = np.array([*map(bytes, np.packbits(self.body.filled, axis=1))], object)
+        by_gap = _nearly_all_among(gaps, rows)
+        is_marked = by_gap | _nearly_all_among(self.words, rows)
+        totals = [total for total in totals if is_marked[total.row] or total.n_terms >= MANY_TERMS]
         reaches_end = any(total.closes for total in totals)
-        # A row that equals its neighbour is as likely a copy, so most must be sums of several.
+        # A row that equals its neighbour is as likely a copy, so most must stand for several.
         are_sums = 2 * sum(total.n_terms >= FEWEST_TERMS for total in totals) >= len(totals)
+        are_means = 2 * sum(total.n_rows >= FEWEST_TERMS for total in totals) > len(totals)
 
         def is_confirmed(total: _Total) -> bool:
-            if not self.words[total.row]:
-                return reaches_end and are_sums
-            is_plain = self.is_sum[total.row] or self.has_gap[total.row]  # unlike Total Fitness Ltd
-            return reaches_end or total.n_terms >= (2 if is_plain else MANY_TERMS)
+            word = self.words[total.row]
+            if word and (self.is_sum[total.row] or by_gap[total.row]):  # unlike Total Fitness Ltd
+                return reaches_end or total.n_terms > 1
+            if word and total.n_terms >= MANY_TERMS:
+                return True
+            return reaches_end and (are_sums or (are_means and word in _MEANS.split("|")))
 
         return list(filter(is_confirmed, totals))
 
     def _exceeds_the_rest(self, row: int) -> bool:
         columns = (self.numbers(position) for position in np.flatnonzero(self.is_numeric))
         return any((both[:, row] > np.fmax.reduce(both[:, :row], axis=1)).any() for both in columns)
+
+
+def _nearly_all_among(marks: np.ndarray, rows: list[int]) -> np.ndarray:
+    """For each row, whether nearly all the rows with its mark are among these."""
+    _, codes = np.unique(marks, return_inverse=True)
+    return (np.bincount(codes[rows], minlength=codes.max() + 1) >= NEARLY_ALL * np.bincount(codes))[codes]
 
 
 def _last_place(value: float) -> float:

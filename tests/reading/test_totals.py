@@ -66,6 +66,13 @@ def test_a_firm_that_is_named_total_may_add_up_by_chance(read, turn):
     assert len(read(turn("".join(f"{row}\n" for row in ["customer,visits", *rows])))) == 24
 
 
+@pytest.mark.parametrize("turn", [str, upside_down])
+@pytest.mark.parametrize("first", ["Total Gym,Good,Rome,3", "Acme,Average,,3"])
+def test_a_record_at_either_end_may_equal_the_mean(read, turn, first):
+    rows = "Bolt,Average,Oslo,1\nCato,Good,,5\nDux,Poor,Rome,2\nEno,Good,Oslo,4\n"
+    assert len(read(turn(f"firm,rating,town,visits\n{first}\n{rows}"))) == 5
+
+
 @pytest.mark.parametrize(
     "text",
     [
