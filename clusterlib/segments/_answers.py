@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from itertools import pairwise
 from math import inf
 
@@ -79,8 +79,9 @@ def order_answers(labels: Iterable[str]) -> tuple[list[str], list[str]] | None:
     steps = {label: text for label, text in plain.items() if not _NO_ANSWER.fullmatch(text)}
     if not FEWEST_STEPS <= len(steps) <= MOST_ANSWERS:
         return None
-    scorers: list[Callable[[list[str]], list[float | None]]] = [_by_strength, _by_ladder, _by_rate, _by_band]
-    ways = [score(list(steps.values())) for score in scorers] + [_by_number(list(steps))]
+    texts = list(steps.values())
+    rates = [_times_a_year(text) for text in texts]
+    ways = [_by_strength(texts), _by_ladder(texts), rates, _by_band(texts), _by_number(list(steps))]
     for scores in ways:
         if None not in scores and len(set(scores)) == len(scores):
             ordered = [label for _, label in sorted(zip(scores, steps, strict=True))]
@@ -128,10 +129,6 @@ def _by_ladder(texts: list[str]) -> list[float | None]:
         if set(texts) <= set(rungs):
             return [rungs.index(text) for text in texts]
     return [None]
-
-
-def _by_rate(texts: list[str]) -> list[float | None]:
-    return [_times_a_year(text) for text in texts]
 
 
 def _times_a_year(text: str) -> float | None:

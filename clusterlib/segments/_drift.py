@@ -86,12 +86,7 @@ def drift_notes(rows: Labelled, cost_model: CostModel, fitted_sizes: np.ndarray)
 
 def _column_notes(field: Field, rows: Labelled) -> Iterator[Note]:
     n_rows = len(rows.labels)
-    if field.option:
-        text, examples = _unseen_options(field, rows)
-    elif field.has_levels:
-        text, examples = _unseen_levels(field, rows)
-    else:
-        text, examples = _far_values(field, rows)
+    text, examples = (_unseen if field.has_levels else _far_values)(field, rows)
     if examples:
         yield Note(f"Column {field.source!r} {text}", field.source, examples=tuple(examples[:LISTED]))
 
@@ -162,20 +157,26 @@ def _change_of_number(field: Field, known: np.ndarray, baseline: Baseline, count
 # Each of these gives a text and the cells behind it: none, if they are as few as any sample would bring.
 
 
-def _unseen_levels(field: Field, rows: Labelled) -> tuple[str, list[str]]:
-    if field.rare is None:
+def _unseen(field: Field, rows: Labelled) -> tuple[str, list[str]]:
+    """Levels that the fit never saw or, in a column that was split, options."""
+    siblings = [own for own in rows.clustered if own.source == field.source]
+    if field.rare is None or field is not siblings[0]:  # once for each column
         return "", []
-    values = rows.frame[field.source]
-    positions, texts = spellings(values)
-    rare = set(map(field.key, field.rare))
-    is_new = (field.positions(texts) == len(field.levels)) & [field.key(text) not in rare for text in texts]
-    n_new = int(is_new[positions].sum())
+    seen = [own.option.text for own in siblings if own.option] or [*field.levels, *field.rare]
+    known = {"", *map(field.key, seen)}
+    positions, texts = spellings(rows.frame[field.source])
+    parts = [field.option.split(text) if field.option else [text] for text in texts]
+    new = [[part for part in cell if field.key(part) not in known] for cell in parts]
+    examples = list(dict.fromkeys(part for cell in new for part in cell))
+    if field.option:
+        return "has options unseen at fit; they are ignored.", examples
+    n_new = int(np.array([bool(cell) for cell in new])[positions].sum())
     if not n_new or _is_a_rare_tail(n_new, field, rows):
         return "", []
-    seen = "unseen or very rare" if OTHER in field.rare else "unseen"
+    which = "unseen or very rare" if OTHER in field.rare else "unseen"
     taken_as = "rare ones" if field.rare and field.is_category else "no evidence"
-    text = f"has categories {seen} at fit in {n_new:,} of {len(values):,} rows; they count as {taken_as}."
-    return text, [texts[position] for position in np.flatnonzero(is_new)]
+    where = f"{n_new:,} of {len(positions):,} rows"
+    return f"has categories {which} at fit in {where}; they count as {taken_as}.", examples
 
 
 def _is_a_rare_tail(n_new: int, field: Field, rows: Labelled) -> bool:
@@ -193,16 +194,6 @@ def _is_a_rare_tail(n_new: int, field: Field, rows: Labelled) -> bool:
     expected = n_rows * (n_rare + 1) / sum(counts)
     is_a_sample = n_rows >= min(SMALLEST_SAMPLE, sum(counts))
     return bool(n_rare and is_a_sample and pdtrc(n_new - 1, expected) > TAIL_ALPHA)
-
-
-def _unseen_options(field: Field, rows: Labelled) -> tuple[str, list[str]]:
-    options = [own.option.text for own in rows.clustered if own.option and own.source == field.source]
-    if field.option is None or field.rare != () or field.option.text != options[0]:  # once for each column
-        return "", []
-    known = {"", *map(field.key, options)}
-    parts = [part for text in spellings(rows.frame[field.source])[1] for part in field.option.split(text)]
-    new = [part for part in dict.fromkeys(parts) if field.key(part) not in known]
-    return "has options unseen at fit; they are ignored.", new
 
 
 def _far_values(field: Field, rows: Labelled) -> tuple[str, list[str]]:

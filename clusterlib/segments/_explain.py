@@ -17,8 +17,7 @@ from ._cost_model import CostModel
 from ._encode import Labelled
 from ._profiles import ColumnProfile, describe_outcomes
 from ._sample import draw_sample
-from ._traits import Trait, Traits
-from ._wording import Words, in_words, short_labels
+from ._traits import Trait, Traits, Words, in_words, short_labels
 
 TRAIT_COLUMNS = ["segment", "column", "level", "value", "overall", "text"]
 RULE_COLUMNS = 30  # the most telling ones

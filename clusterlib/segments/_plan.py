@@ -79,9 +79,10 @@ def plan_columns(
     listed = describe if isinstance(describe, Iterable) and not isinstance(describe, str) else [describe]
     outcomes = by_column("describe", {name: True for name in listed if name is not None}, frame.columns)
     equal_weights = isinstance(feature_weights, str) and feature_weights == "equal"
-    given, of_options = _given_weights(None if equal_weights else feature_weights, frame)
+    given = _given_weights(None if equal_weights else feature_weights, frame)
     weight_column = _weight_column(sample_weight, frame)
-    types = types_to_read(types, given, outcomes, weight_column)
+    of_columns = {name: weight for name, weight in given.items() if name in frame.columns}
+    types = types_to_read(types, of_columns, outcomes, weight_column)
 
     parsed = X if isinstance(X, Parsed) else parse_frame(frame, types=types, missing=missing)
     frame = parsed.frame
@@ -103,7 +104,7 @@ def plan_columns(
     clustered = [field for field in fields if field.source not in outcomes]
     described = [field for field in fields if field.source in outcomes]
     _check_fields(fields, clustered, columns)
-    given |= by_column("feature_weights", of_options, [*frame.columns, *(field.name for field in fields)])
+    given = by_column("feature_weights", given, [*frame.columns, *(field.name for field in fields)])
     own_weights = [given.get(field.name, given.get(field.source)) for field in clustered]
     if all(weight == 0 for weight in own_weights):
         raise ValueError("no column is left to segment on: every one has weight 0")
@@ -134,19 +135,15 @@ def _is_ignored(declared: Any) -> bool:
     return isinstance(declared, str) and declared == "ignore"
 
 
-def _given_weights(feature_weights: Any, frame: pd.DataFrame) -> tuple[dict[Any, float], dict[Any, float]]:
-    """The weights of the table's columns, and those of what may be the options of a split column."""
+def _given_weights(feature_weights: Any, frame: pd.DataFrame) -> dict[Any, float]:
+    """A name such as "uses: radio" may be the option of a split column, which is known only later."""
     if not isinstance(feature_weights, Mapping | pd.Series | None):
         raise ValueError(
             f'feature_weights must be "equal", or map columns to weights, not {feature_weights!r}'
         )
-    of_columns: dict[Any, float] = {}
-    of_options: dict[Any, float] = {}
-    for name, weight in {} if feature_weights is None else feature_weights.items():
-        is_option = name not in frame.columns and ": " in str(name)
-        weights = of_options if is_option else of_columns
-        weights[name] = check_number(f"the weight of column {name!r}", weight)
-    return by_column("feature_weights", of_columns, frame.columns), of_options
+    given = {} if feature_weights is None else dict(feature_weights)
+    weights = {name: check_number(f"the weight of column {name!r}", own) for name, own in given.items()}
+    return by_column("feature_weights", weights, [*frame.columns, *(n for n in weights if ": " in str(n))])
 
 
 def _weight_column(sample_weight: Any, frame: pd.DataFrame) -> Hashable | None:

@@ -90,7 +90,8 @@ def standardised(field: Field, numbers: np.ndarray, *, clip: bool) -> Field:
 def with_limits(field: Field, known: np.ndarray, limits: tuple[float, float]) -> Field:
     """The field with these limits, and the mean and deviation of the values when held within them."""
     scaled = field.transformed(known).clip(*limits)
-    return replace(field, limits=limits, mean=float(scaled.mean()), deviation=float(scaled.std()) or 1.0)
+    deviation = float(scaled.std()) if np.ptp(scaled) else 1.0  # a constant's would be a rounding error
+    return replace(field, limits=limits, mean=float(scaled.mean()), deviation=deviation)
 
 
 def _bulk(numbers: np.ndarray) -> tuple[float, float]:

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -36,6 +35,8 @@ LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a workbook reads _x0020_
 
 PERCENT = "0.0%"
 DECIMALS = "#,##0.00"
+STYLES = {"share": PERCENT, "share at fit": PERCENT, "stability": DECIMALS}  # by a summary's heading
+STYLES |= dict.fromkeys(["value", "low", "high", "overall"], "#,##0.000")
 
 
 def write_workbook(
@@ -49,22 +50,20 @@ def write_workbook(
             f"{MAX_ROWS:,} by {MAX_COLUMNS:,}; export a part of the table"
         )
     book = Workbook(write_only=True)
-    styles = {"share": PERCENT, "share at fit": PERCENT, "stability": DECIMALS}
-    styles |= dict.fromkeys(["value", "low", "high", "overall"], "#,##0.000")
-    _add(book, "Segments", _segments(result, rows, now), styles)
-    _add_profiles(book, result, rows, now)
+    _add(book, "Segments", _segments(result, rows, now))
+    _add(book, "Profiles", *_profiles(result, rows, now))
     if len(now.described):
         described = now.described.copy()
         described.insert(3, "name", result.names[described["segment"]].to_numpy())
-        _add(book, "Described", described, styles)
+        _add(book, "Described", described)
 
     added = {"segment": rows.labels, "segment_name": result.names[rows.labels].to_numpy()}
     members = rows.frame.rename(columns={name: spare_name(name, rows.frame.columns) for name in added})
     if any(name is not None for name in members.index.names):
         members = members.reset_index(allow_duplicates=True)
-    _add(book, "Members", members.assign(**added), {})
+    _add(book, "Members", members.assign(**added))
     notes = [note.without_examples().render(spell) for note in result.remarks]
-    _add(book, "Notes", pd.DataFrame({"note": notes}), {})
+    _add(book, "Notes", pd.DataFrame({"note": notes}))
     book.save(path)
 
 
@@ -85,15 +84,13 @@ def _segments(result: Result, rows: Labelled, now: Explanation) -> pd.DataFrame:
     return table
 
 
-def _add_profiles(book: Workbook, result: Result, rows: Labelled, now: Explanation) -> None:
-    """A row for each number's mean and for each level's share, beside that of the whole table."""
-    k = result.n_clusters
+def _profiles(result: Result, rows: Labelled, now: Explanation) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each number's mean and for each level's share, beside that of all rows; and its style."""
     fields = {field.name: field for field in rows.clustered}
-    sheet = _sheet(
-        book, "Profiles", ["column", "figure", "all rows", *result.names], [40, 28, *[22] * (k + 1)]
-    )
+    lines = []
+    styles = []
     for field in [*(fields[name] for name in now.importance.index), *rows.described]:
-        profile = ColumnProfile(field, rows, k)
+        profile = ColumnProfile(field, rows, result.n_clusters)
         figures: dict[str, Any] = {}
         if field.has_levels:
             for code, level in [*profile.levels.items(), (len(field.levels), OTHER)]:
@@ -106,37 +103,31 @@ def _add_profiles(book: Workbook, result: Result, rows: Labelled, now: Explanati
         if not profile.is_known.all():
             figures["share missing"] = profile.share_of(~profile.is_known)
         for figure, (*own, overall) in figures.items():
-            style = DECIMALS if figure == "mean" and field.symbol != "%" else PERCENT
-            sheet.append([_cell(sheet, value, style) for value in (str(field.name), figure, overall, *own)])
+            lines.append((str(field.name), figure, overall, *own))
+            styles.append(DECIMALS if figure == "mean" and field.symbol != "%" else PERCENT)
+    return pd.DataFrame(lines, columns=["column", "figure", "all rows", *result.names], dtype=object), styles
 
 
-def _add(book: Workbook, title: str, table: pd.DataFrame, styles: dict[str, str]) -> None:
-    lengths = [
-        max(len(str(cell)) for cell in [name, *column.head(MEASURED_ROWS)]) for name, column in table.items()
-    ]
-    sheet = _sheet(book, title, table.columns, np.clip(np.add(lengths, 2), *WIDTHS).tolist())
-    sheet.auto_filter.ref = f"A1:{get_column_letter(table.shape[1])}{len(table) + 1}"
-    by_column = [styles.get(name) for name in table.columns]
-    wraps = title != "Members"
-    for values in table.itertuples(index=False, name=None):
-        sheet.append(
-            [_cell(sheet, value, style, wraps) for value, style in zip(values, by_column, strict=True)]
-        )
-
-
-def _sheet(book: Workbook, title: str, header: Iterable[Any], widths: list[int]) -> Any:
+def _add(book: Workbook, title: str, table: pd.DataFrame, by_row: list[str] | None = None) -> None:
+    """A sheet. Its numbers are styled by row or else by heading, but the user's own are left as they are."""
     sheet = book.create_sheet(title)
     sheet.freeze_panes = "A2"
-    for position, width in enumerate(widths, start=1):
-        sheet.column_dimensions[get_column_letter(position)].width = width
-    cells = [_cell(sheet, str(name), wraps=True) for name in header]
-    for cell in cells:
+    sheet.auto_filter.ref = f"A1:{get_column_letter(table.shape[1])}{len(table) + 1}"
+    for position, (name, column) in enumerate(table.items(), start=1):
+        length = max(len(str(cell)) for cell in [name, *column.head(MEASURED_ROWS)])
+        sheet.column_dimensions[get_column_letter(position)].width = int(np.clip(length + 2, *WIDTHS))
+    header = [_cell(sheet, str(name), None, wraps=True) for name in table.columns]
+    for cell in header:
         cell.font = Font(bold=True)
-    sheet.append(cells)
-    return sheet
+    sheet.append(header)
+    is_summary = title != "Members"
+    by_column = [STYLES.get(name) if is_summary else None for name in table.columns]
+    for j, values in enumerate(table.itertuples(index=False, name=None)):
+        styles = [by_row[j]] * len(values) if by_row else by_column
+        sheet.append([_cell(sheet, *pair, wraps=is_summary) for pair in zip(values, styles, strict=True)])
 
 
-def _cell(sheet: Any, value: Any, style: str | None = None, wraps: bool = False) -> Any:
+def _cell(sheet: Any, value: Any, style: str | None, *, wraps: bool) -> Any:
     value = _storable(value)
     if not isinstance(value, str) and (style is None or value is None):
         return value

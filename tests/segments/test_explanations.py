@@ -8,7 +8,7 @@ import pytest
 
 from clusterlib import segment
 from clusterlib.segments._explain import explain
-from clusterlib.segments._wording import short_labels
+from clusterlib.segments._traits import short_labels
 
 N = 600
 

@@ -8,6 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from clusterlib import segment
 from clusterlib._table import Column
 from clusterlib.segments._column_plan import plan_column
+from clusterlib.segments._fields import Field
+from clusterlib.segments._scales import with_limits
 
 RNG = np.random.default_rng(0)
 N = 400
@@ -58,6 +60,11 @@ def test_a_number_with_two_values_is_a_category(pair):
 def test_a_smaller_second_hump_is_no_heavy_tail(start):
     values = np.random.default_rng(1).normal(start + 9 * (np.arange(N) % 4 == 0))
     assert choice("x", values).fields[0].transform == ""
+
+
+def test_a_number_that_is_constant_within_its_limits_has_no_spread():
+    field = with_limits(Field("x", "interval"), np.full(N, 0.7), (0.0, 1.0))
+    assert field.deviation == 1
 
 
 def test_the_table_is_left_as_it_was(export):
