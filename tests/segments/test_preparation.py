@@ -63,7 +63,7 @@ def test_a_smaller_second_hump_is_no_heavy_tail(start):
 
 
 def test_a_number_that_is_constant_within_its_limits_has_no_spread():
-    field = with_limits(Field("x", "interval"), np.full(N, 0.7), (0.0, 1.0))
+    field = with_limits(Field("x", "interval"), np.full(N, 0.3), (0.0, 1.0))
     assert field.deviation == 1
 
 
