@@ -198,12 +198,13 @@ def _functions_of_one(
     is_number = np.array([not source.n_codes for source in sources])
     is_measured = is_number & (n_values > FEW_NUMBERS)
     is_copy = _are_in_one_order(frame) & np.outer(is_measured, is_measured)
+    most_values = min(MOST_DERIVED, len(frame) - FEWEST_EXPECTED)  # with more, too few repeat to show it
 
     order = sorted(range(len(sources)), key=lambda i: (-n_values[i], is_number[i], sources[i].columns[0]))
     restated: dict[int, list[int]] = {}
     for place, i in enumerate(order):
         later = np.array([j for j in order[place + 1 :] if j not in restated], int)
-        coarse = later[n_values[later] <= MOST_DERIVED]
+        coarse = later[n_values[later] <= most_values]
         pairs_off = (n_values[coarse] == n_values[i]) & (n_values[i] <= MOST_PAIRED)
         follows = _follows(codes[coarse], codes[i], is_lookup=pairs_off | ~is_measured[i])
         for part in calendars.get(i, []):
@@ -290,10 +291,10 @@ def _calendar_parts(dates: pd.Series) -> list[np.ndarray]:
 
 
 def _without_repeated_levels(sources: list[Source]) -> list[Source]:
-    """Each set of rows is a level of one source at most, and of none if it is a number's zeros or blanks."""
+    """A set of rows is a level of one source at most, and of none if it is blanks or a number's mode."""
     seen = {np.isnan(source.known).tobytes() for source in sources}
-    for number in (source for source in sources if not source.n_codes and source.restates is None):
-        seen.add((number.values == pd.Series(number.values).mode().min()).tobytes())
+    numbers = [source.values for source in sources if not source.n_codes and source.restates is None]
+    seen |= {(values == pd.Series(values).mode().min()).tobytes() for values in numbers}
     result = []
     for source in sources:
         recoding = np.arange(source.n_codes)
