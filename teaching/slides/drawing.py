@@ -147,7 +147,7 @@ def dots(ax: Axes, counts: pd.DataFrame) -> None:
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=11, markerscale=0.7)
 
 
-def thumbnails(*titles: str) -> list[Axes]:
+def thumbnails(*titles: str) -> Any:
     """Small panels with no axes, to recall a talk's pictures above its summary."""
     axes = wide(*titles, height=1.5)
     axes[0].figure.get_layout_engine().set(wspace=0.12)

@@ -79,7 +79,7 @@ class Talk:
 
     def draw_plan(self) -> Figure:
         ax = wide(height=2.1)
-        steps = pd.DataFrame(STEPS.values(), index=list(STEPS))
+        steps = pd.DataFrame({part: pd.Series(names) for part, names in STEPS.items()}).T
         tiles(
             ax, steps, pd.DataFrame([[tint(f"C{part}")] * steps.shape[1] for part in (0, 0, 1, 2)]), size=12
         )
