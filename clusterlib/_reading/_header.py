@@ -8,7 +8,6 @@ from .._notes import InputError, Note, Remedy
 from ._grid import HEAD_ROWS, NO_VALUE, VALUE, YEAR, Grid, match, numeric_columns
 
 TOP_ROWS = 10  # among which a survey's header, or one that an empty line sets off, is sought
-LONGEST_PERIOD = 10  # years between two columns that are named after them
 USED_SHARE = 0.1  # of the top rows; a column that is filled in fewer holds remarks
 
 _DATE = r"\d+[-/.]\d+[-/.]\d+"
@@ -100,10 +99,8 @@ def _check_names(grid: Grid, texts: np.ndarray, row: int) -> list[Note]:
                 Remedy("separator", ";", "If it has one column, with decimal commas"),
             ),
         )
-    if is_numbered or _could_be_amounts(labels, below):
-        text = f"Line {grid.line(row)} was taken for the column names, although its numbers could be values."
-        return [Note(text, remedies=(no_names,))]
-    return []
+    text = f"Line {grid.line(row)} was taken for the column names, although its numbers could be values."
+    return [Note(text, remedies=(no_names,))]
 
 
 def _are_counted(labels: np.ndarray, start: int) -> bool:
@@ -117,15 +114,6 @@ def _are_periods(labels: np.ndarray, below: np.ndarray) -> bool:
         if match(labels, period).all() and len(set(labels)) == len(labels):
             return bool(2 * match(below, period).sum() <= np.count_nonzero(below))
     return False
-
-
-def _could_be_amounts(labels: np.ndarray, below: np.ndarray) -> bool:
-    """A lone year above other numbers of four digits, or years that lie far apart."""
-    if not match(labels, YEAR).all():
-        return False
-    if len(labels) == 1:
-        return bool(match(below, r"\d{4}").any())
-    return bool(np.diff(np.sort(labels.astype(int))).max() > LONGEST_PERIOD)
 
 
 def _describes_columns(texts: np.ndarray) -> bool:

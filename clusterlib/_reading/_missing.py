@@ -16,9 +16,7 @@ from ._text import as_arrow, cell_text, clean, either
 
 def codes_by_column(missing: Any, names: Sequence[Hashable]) -> dict[Hashable, list[str]]:
     """The option `missing`, which is a list or a list for each column, as texts for each column."""
-    if missing is None:
-        return {}
-    if not isinstance(missing, Mapping):
+    if missing is not None and not isinstance(missing, Mapping):
         missing = dict.fromkeys(names, missing)
     listed = {name: _as_texts(codes) for name, codes in by_column("missing", missing, names).items()}
     return {name: codes for name, codes in listed.items() if codes}

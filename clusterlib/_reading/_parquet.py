@@ -19,22 +19,18 @@ _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
+    """The rows of all the files, with every column that any of them has."""
     files = _parts(path) if path.is_dir() else [path]
     with damage_reported(path, "a folder of Parquet files that agree" if path.is_dir() else "a Parquet file"):
         _check_stated_size(path, files)
-        return _to_frame(_joined(path, files))
-
-
-def _joined(path: Path, files: list[Path]) -> pa.Table:
-    """The files' rows, with every column that any of them has."""
-    tables = []
-    size = 0
-    for file in files:
-        coded, schema = _read_coded(file)
-        size += sum(map(_spelt_out_size, coded.columns))
-        check_limits(path, size=size)
-        tables.append(_with_keys(coded.cast(schema), file.relative_to(path)))
-    return pa.concat_tables(tables, promote_options="permissive") if len(tables) > 1 else tables[0]
+        tables = []
+        size = 0
+        for file in files:
+            coded, schema = _read_coded(file)
+            size += sum(map(_spelt_out_size, coded.columns))
+            check_limits(path, size=size)
+            tables.append(_with_keys(coded.cast(schema), file.relative_to(path)))
+        return _to_frame(pa.concat_tables(tables, promote_options="permissive") if tables[1:] else tables[0])
 
 
 def _parts(folder: Path) -> list[Path]:

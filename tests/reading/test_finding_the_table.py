@@ -51,7 +51,6 @@ def test_unusual_headers(read):
     with pytest.warns(UserWarning, match="read as one column"):
         read('"a,b"\n"x,2"\n')
     assert list(read(",a,b\n0,x,y\n1,z,w\n")) == ["column 1", "a", "b"]
-    assert list(read("name,2023,2024\nx,5,6\ny,7,8\n")) == ["name", "2023", "2024"]
     assert list(read('"total\n spend",b\n1,2\n')) == ["total spend", "b"]
     assert read("note\nplain\na;b\nc\nd\ne\n")["note"][1] == "a;b"
 
@@ -62,7 +61,8 @@ def test_unusual_headers(read):
 )
 def test_years_and_dates_can_be_names(read, header):
     cells = ["x" if name.isalpha() else "15" for name in header.split(",")]
-    table = read("\n".join([header, *[",".join(cells)] * 3]))
+    with pytest.warns(UserWarning, match="could be values"):
+        table = read("\n".join([header, *[",".join(cells)] * 3]))
     assert (list(table), len(table)) == (header.split(","), 3)
 
 
@@ -92,6 +92,7 @@ def test_names_that_could_be_values_get_a_warning(read, text):
         "region,2023,2024/N,5,7/S,6,8",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*could be values")
 def test_two_tables_are_refused_and_each_can_be_read(read, first, second):
     text = lines(f"{first}/a,1/b,2/c,3//{second}")
     with pytest.raises(ValueError, match="two tables.*'name .*'region ") as caught:
