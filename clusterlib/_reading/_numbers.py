@@ -25,7 +25,7 @@ def _pattern(decimal: str) -> str:
     in_thousands = rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+"
     in_lakhs = rf"[1-9]\d?(?:,\d\d)+{mark}\d{{3}}"  # 12,34,567
     whole = rf"\d+|{in_thousands}|{in_lakhs}"
-    digits = rf"(?:(?:{whole})(?:[{decimal}]\d*|,-)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
+    digits = rf"(?:(?:{whole})(?:[{decimal}]\d*|,-)?|\d*[{decimal}]?\d+(?:[eE][-+]?\d+)?)"
     before = f"(?:(?:{_CURRENCY}) *)?"
     after = f"(?: *(?:{_CURRENCY}|%))?"
     sign = f"[{_MINUS}+] ?"

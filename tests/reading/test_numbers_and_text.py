@@ -34,6 +34,10 @@ def test_numbers(text, value):
     assert typed(text) == ([value], [])
 
 
+def test_a_number_with_an_exponent_has_no_thousands(read):
+    assert read("a;b\n1.957E+03;2,500e1").iloc[0].tolist() == [1957, 25]
+
+
 def test_percentages_in_a_file_need_no_note(read):
     assert read("a,b\nx,12%\ny,7.5%")["b"].tolist() == [0.12, 0.075]
 
