@@ -160,3 +160,12 @@ def test_in_another_table_no_trait_contradicts_its_segments_name(tmp_path):
     result.report(pd.concat([fees, *[fees.tail(40)] * 5]), tmp_path / "report.html")
     text = Page((tmp_path / "report.html").read_text("utf-8")).text
     assert "high" in result.names[1] and "fee: median 120" in text and "low fee: median 120" not in text
+
+
+@pytest.mark.parametrize("rival", [0.5, 2.0])
+def test_a_higher_score_that_was_passed_over_is_explained(tmp_path, rival):
+    result = segment(TABLE, n_clusters=(2, 3))
+    is_chosen = result.candidates["chosen"]
+    result.candidates["separated"] = is_chosen
+    result.candidates["score"] = np.where(is_chosen, 1, rival)
+    assert ("count for more than a higher score" in text_of(result, TABLE, tmp_path)) == (rival > 1)
