@@ -49,7 +49,16 @@ def test_a_second_run_during_the_first(monkeypatch):
     assert segments_in_each_output() == {2}
 
 
+@pytest.fixture
+def in_the_foreground():
+    """A shell's background job, as the tests may be, inherits a SIGINT that is ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 @not_on_windows
+@pytest.mark.usefixtures("in_the_foreground")
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_run_leaves_the_earlier_result(monkeypatch, number):
     assert segment(3) == 0
