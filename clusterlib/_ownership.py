@@ -8,6 +8,7 @@ import csv
 import hashlib
 import json
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,6 @@ FileTest = Callable[[Path], bool]
 DRAFT_PREFIX = ".clusterlib-draft-"
 FIGURE_DPI = 200
 FIGURE_MARK = {"Source": "clusterlib"}
-QUERY_MARK = "/* written by clusterlib */"
 # How a study's table names its data, in its last column.
 SOURCES = {
     "bundled": "bundled tables",
@@ -28,6 +28,7 @@ SOURCES = {
     "simulated": "made-up tables",
 }
 _SHEETS = {"Segments", "Profiles", "Described", "Members", "Notes"}
+_SIGNATURE = "written by clusterlib, checksum "
 _HEAD = 1 << 16  # bytes, within which a page or a query shows what it is
 
 
@@ -48,12 +49,13 @@ def is_model(path: Path) -> bool:
 
 
 def is_report(path: Path) -> bool:
-    return b'<p class="eyebrow">Segmentation report</p>' in _head(path)
+    return b'<p class="eyebrow">Segmentation report</p>' in _head(path) and not _is_edited(path)
 
 
 def is_query(path: Path) -> bool:
-    marks = (QUERY_MARK.encode(), b"_segment_cost_0")  # version 0.1 is known by its helper columns
-    return _head(path).startswith(b"SELECT") and any(mark in path.read_bytes() for mark in marks)
+    marks = (_SIGNATURE.encode(), b"_segment_cost_0")  # version 0.1 is known by its helper columns
+    is_alike = _head(path).startswith(b"SELECT") and any(mark in path.read_bytes() for mark in marks)
+    return is_alike and not _is_edited(path)
 
 
 def is_workbook(path: Path) -> bool:
@@ -95,6 +97,20 @@ def is_executed_notebook(path: Path) -> bool:
     return (
         _head(path).startswith(b"{") and DRAFT_PREFIX in _json(path)["metadata"]["papermill"]["output_path"]
     )
+
+
+def signature(text: str) -> str:
+    """For a comment on a line of its own after the text, by which an edit to the file will show."""
+    words = " ".join(text.split())  # line ends differ between systems
+    return f"{_SIGNATURE}{zlib.crc32(words.encode(errors='replace')):08x}"
+
+
+def _is_edited(path: Path) -> bool:
+    """Version 0.1 signed nothing, so its files cannot tell."""
+    content = path.read_text("utf-8")
+    text, _, last_line = content.rstrip().rpartition("\n")
+    comment = last_line.strip("/*<!->; ")
+    return _SIGNATURE in content and comment != signature(text)
 
 
 def remember(path: Path) -> None:

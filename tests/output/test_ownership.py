@@ -82,6 +82,32 @@ def test_a_workbook_that_the_user_has_worked_in_is_theirs(capsys):
     assert_is_refused(REPORT, "segments.xlsx", capsys)
 
 
+@pytest.mark.parametrize(
+    ("command", "name", "old", "new"),
+    [
+        (SEGMENT, "report.html", "</main>", "<p>Call the gold customers first.</p></main>"),
+        (SEGMENT, "report.html", " -->\n", " -->\n<p>Seen by the board.</p>"),
+        (SQL, "query.sql", "AS source", "AS source /* the live table */"),
+        (SQL, "query.sql", ";\n", " WHERE spend > 0;\n"),
+        (SQL, "query.sql", ";\n", ";\nSELECT count(*) FROM customers;\n"),
+        ([*SQL, "--dialect", "snowflake"], "query.sql", "SELECT", "SELECT DISTINCT"),
+    ],
+)
+def test_a_report_or_a_query_that_the_user_has_edited_is_theirs(command, name, old, new, capsys):
+    assert [main(command), main(command)] == [0, 0]
+    path = Path("out", name)
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    assert_is_refused(command, name, capsys)
+
+
+@pytest.mark.parametrize(("command", "name"), [(SEGMENT, "report.html"), (SQL, "query.sql")])
+def test_other_line_ends_are_no_edit(command, name):
+    assert main(command) == 0
+    path = Path("out", name)
+    path.write_text(path.read_text("utf-8"), "utf-8", newline="\r\n")
+    assert main(command) == 0
+
+
 def test_one_kind_of_output_does_not_replace_another(capsys):
     shutil.copy("saved.json", "out/query.sql")
     assert_is_refused(SQL, "query.sql", capsys)

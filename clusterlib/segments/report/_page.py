@@ -13,6 +13,7 @@ from ..._core.threads import blocks
 from ..._describe import show_count, show_score, show_share
 from ..._describe._colours import CLUSTER_COLOURS
 from ..._notes import Note, Spelling, in_python
+from ..._ownership import signature
 from .. import _validate
 from .._encode import Labelled
 from .._explain import Explanation
@@ -56,7 +57,7 @@ def render(
     def sentences(notes: Iterable[Note]) -> list[str]:
         return [note.without_examples().render(spell) for note in notes]
 
-    return jinja.get_template("page.html").render(
+    page = jinja.get_template("page.html").render(
         result=result,
         reason=_reason(result),
         now=now,
@@ -81,6 +82,7 @@ def render(
         row_map=_charts.row_map(result, rows),
         flows=_charts.flows(result.splits, None if result.is_merged else k),
     )
+    return f"{page}\n<!-- {signature(page)} -->\n"
 
 
 def _reason(result: Result) -> str:

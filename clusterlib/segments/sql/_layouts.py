@@ -10,7 +10,6 @@
 
 from collections import defaultdict
 
-from ..._ownership import QUERY_MARK
 from ._dialects import Dialect
 
 PREFIX = "_segment_"
@@ -59,7 +58,7 @@ class Steps:
                 source += _NO_OLD_SEGMENT
         elif layout == "json_table":
             source = ",\n".join([source, *(self._json_table(layer, n) for n, layer in enumerate(layers))])
-        selected = [*(columns or [everything]), f"{label} AS {alias} {QUERY_MARK}"]
+        selected = [*(columns or [everything]), f"{label} AS {alias}"]
         return f"SELECT\n{_listed(selected)}\nFROM {source}"
 
     def _json_table(self, layer: dict[str, str], number: int) -> str:

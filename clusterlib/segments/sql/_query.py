@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._ownership import signature
 from ..._reading import MISSING_WORDS, code_values, spare_name
 from .._cost_model import CostModel
 from .._fields import Field
@@ -47,7 +48,8 @@ def to_sql(result: Result, table: str, dialect: str, names: str | None) -> str:
         spare = database.identifier(database.fold(spare_name("segment", fitted), names))
         columns = [source(name) + (f" AS {spare}" if name.lower() == "segment" else "") for name in fitted]
     alias = "segment" if names else database.identifier("segment")
-    return database.translate(steps.select(database.table(table, folded=bool(names)), columns, label, alias))
+    query = database.translate(steps.select(database.table(table, folded=bool(names)), columns, label, alias))
+    return f"{query}\n/* {signature(query)} */"
 
 
 def _label(steps: Steps, result: Result, source: Callable[[Hashable], str]) -> str:
