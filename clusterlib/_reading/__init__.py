@@ -7,7 +7,7 @@ and `_conventions` chooses its decimal mark or date order.
 """
 
 from ._file import Cells, bare_name, read_cells
-from ._missing import code_values
+from ._missing import code_values, mask_codes
 from ._parse import Parsed, Rules, parse
 from ._read import parse_frame, read_table
 from ._text import MISSING_WORDS, WORKBOOK_RETURN, cell_text
@@ -22,6 +22,7 @@ __all__ = [
     "bare_name",
     "cell_text",
     "code_values",
+    "mask_codes",
     "parse",
     "parse_frame",
     "read_cells",

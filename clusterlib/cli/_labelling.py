@@ -18,6 +18,7 @@ from ..segments import Segmentation, load_segmentation, segment
 from ..segments._encode import Labelled
 from ..segments._explain import Explanation, explain
 from ..segments._merge import merge_segments
+from ..segments._missing_codes import mask_sure_codes
 from ..segments._plan import types_to_read
 from ..segments._segment import numbers_of_segments
 from ..segments._segmentation import summary
@@ -153,12 +154,14 @@ def _read_for(result: Segmentation, arguments: argparse.Namespace, *, whole: boo
 def _parse(cells: Cells, options: dict[str, Any], arguments: argparse.Namespace) -> Parsed:
     """A column that is left out is not read, so that nothing in it can stop the run."""
     weights = options["feature_weights"] if isinstance(options["feature_weights"], dict) else {}
-    return cells.parse(
-        types=types_to_read(options["types"], weights, options["describe"], options["sample_weight"]),
+    types = types_to_read(options["types"], weights, options["describe"], options["sample_weight"])
+    parsed = cells.parse(
+        types=types,
         missing=options["missing"],
         wanted=[*options["describe"], *weights],
         **given(arguments, VALUE_OPTIONS),
     )
+    return mask_sure_codes(parsed, types)
 
 
 def _with_whole_numbers(parsed: Parsed) -> pd.DataFrame:

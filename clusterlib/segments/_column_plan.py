@@ -1,7 +1,6 @@
 """What to do with one column of a real export, and the notes that say so."""
 
 import dataclasses
-import re
 from collections import Counter
 from collections.abc import Hashable
 from typing import Any
@@ -20,18 +19,15 @@ from .._table.names import names_identifier, names_personal, names_postcode, nam
 from .._table.values import infer_kind
 from ._answers import find_options, is_stock, order_answers
 from ._fields import OTHER, YES_OR_NO, Field, MultiSelectOption, level_text, spellings
+from ._missing_codes import possible_codes
 from ._scales import standardised, with_ranks, with_transform
 
 KEPT_LEVELS = 30  # rarer ones are pooled
 MAX_LISTED = 100  # pooled levels that are saved by name
 REPEATED_IDS = 1.5  # rows for each id, on average
 HEAVY_SKEW = 0.75
-FEW_VALUES = 5  # in a column with no more, each value is common
 FEWEST_FOR_TWO = 20  # rows; in fewer, a quantity may have only two values by chance
-CODE_SHARE = 0.01  # of the rows, that a code for missing fills at least
-HEAP = 5  # times as common as the next value
 
-_USUAL_CODE = re.compile(r"-1|-?9{2,}")
 _YES_OR_NO_WORDS = {"0", "1", "false", "true", "no", "yes"}  # they give nothing away, however rare
 
 
@@ -149,7 +145,7 @@ def _as_amount(field: Field, known: np.ndarray) -> ColumnPlan:
         text = f"has extreme values in {n_extreme:,} of its rows, which count as merely high or low."
         plan.notes.append(_note(name, text, "interval"))
 
-    for value, share in _possible_codes(known):
+    for value, share in possible_codes(known):
         plan.why = plan.why or "one value may be a code"
         text = f"is {level_text(value)} in {show_share(share)} of its rows, and taken as such."
         code = int(value) if value.is_integer() else value
@@ -160,25 +156,6 @@ def _as_amount(field: Field, known: np.ndarray) -> ColumnPlan:
         text = f"Column {name!r} is named like a row's weight, but is used like any other column."
         plan.notes.append(Note(text, name, (Remedy("sample_weight", name, "To weight the rows by it"),)))
     return plan
-
-
-def _possible_codes(known: np.ndarray) -> list[tuple[float, float]]:
-    """The least or greatest value with its share, if it is common, and unlike the others."""
-    distinct, counts = np.unique(known, return_counts=True)
-    if len(distinct) < FEW_VALUES:
-        return []
-    found = []
-    for end, beside, others in ((0, 1, distinct[1:]), (-1, -2, distinct[:-1])):
-        value = float(distinct[end])
-        share = counts[end] / len(known)
-        is_far = abs(value - distinct[beside]) > np.ptp(others)
-        is_only_negative = value < 0 <= others[0]
-        is_usual = _USUAL_CODE.fullmatch(level_text(value)) and counts[end] > HEAP * counts[beside]
-        is_most = share > 0.5 and value != 0 and len(distinct) > FEW_VALUES
-        is_common = counts[end] >= fewest_holders(len(known)) and share > CODE_SHARE
-        if is_common and (is_far or is_only_negative or is_usual or is_most):
-            found.append((value, float(share)))
-    return found
 
 
 # Ordinals

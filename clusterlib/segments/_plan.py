@@ -16,6 +16,7 @@ from .._table.schema import by_column
 from ._column_plan import ColumnPlan, plan_column
 from ._encode import read_row_weights
 from ._fields import Field
+from ._missing_codes import mask_sure_codes
 
 MAX_COLUMNS = 2_500
 LISTED_COLUMNS = 10  # in a message
@@ -84,7 +85,9 @@ def plan_columns(
     of_columns = {name: weight for name, weight in given.items() if name in frame.columns}
     types = types_to_read(types, of_columns, outcomes, weight_column)
 
-    parsed = X if isinstance(X, Parsed) else parse_frame(frame, types=types, missing=missing)
+    parsed = X
+    if not isinstance(X, Parsed):
+        parsed = mask_sure_codes(parse_frame(frame, types=types, missing=missing), types)
     frame = parsed.frame
     row_weights = read_row_weights(sample_weight if weight_column is None else frame[weight_column], frame)
     counted = frame if row_weights is None or row_weights.all() else frame[row_weights > 0]

@@ -116,8 +116,8 @@ def test_long_labels_that_repeat_are_a_category():
     assert segment(pd.DataFrame({"shop": labels}), n_clusters=2).columns.loc["shop", "role"] == "clustered"
 
 
-@pytest.mark.parametrize("code", [-200, 999, -1])
-def test_a_code_for_missing_is_pointed_out_and_then_left_out(code, tmp_path):
+@pytest.mark.parametrize("code", [-200, 99, -1])
+def test_a_possible_code_for_missing_is_pointed_out_and_then_left_out(code, tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"T": np.r_[rng.normal(20, 3, 170).round(1), [code] * 30], "kind": list("ab") * 100})
     assert f"missing={{'T': [{code}]}}" in " ".join(segment(table, n_clusters=2).notes)
