@@ -88,7 +88,7 @@ def check_replaceable(
     >>> _ = path.write_text("<h1>My thesis</h1>")
     >>> check_replaceable(path)
     Traceback (most recent call last):
-    clusterlib._output.NotOurFile: ...report.html is not clusterlib's own earlier output, so nothing ...
+    clusterlib._output.NotOurFile: ...report.html is not clusterlib's own earlier output, or was ...
     """
     sources = [source for source in (Path(path).expanduser() for path in inputs) if source.exists()]
     for target in (Path(path).expanduser() for path in paths):
@@ -106,8 +106,8 @@ def check_replaceable(
             ) from None
         if target.stat().st_size > 0 and not passes(is_ours, target):
             raise NotOurFile(
-                f"{target} is not clusterlib's own earlier output, so nothing was changed; "
-                "move that file away, or write somewhere else"
+                f"{target} is not clusterlib's own earlier output, or was edited since, so nothing was "
+                "changed; move that file away, or write somewhere else"
             )
 
 

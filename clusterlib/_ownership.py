@@ -28,7 +28,7 @@ SOURCES = {
     "simulated": "made-up tables",
 }
 _SHEETS = {"Segments", "Profiles", "Described", "Members", "Notes"}
-_SIGNATURE = "written by clusterlib, checksum "
+_SIGNED = "written by clusterlib, checksum "
 _HEAD = 1 << 16  # bytes, within which a page or a query shows what it is
 
 
@@ -53,7 +53,7 @@ def is_report(path: Path) -> bool:
 
 
 def is_query(path: Path) -> bool:
-    marks = (_SIGNATURE.encode(), b"_segment_cost_0")  # version 0.1 is known by its helper columns
+    marks = (_SIGNED.encode(), b"_segment_cost_0")  # version 0.1 is known by its helper columns
     is_alike = _head(path).startswith(b"SELECT") and any(mark in path.read_bytes() for mark in marks)
     return is_alike and not _is_edited(path)
 
@@ -99,18 +99,25 @@ def is_executed_notebook(path: Path) -> bool:
     )
 
 
-def signature(text: str) -> str:
-    """For a comment on a line of its own after the text, by which an edit to the file will show."""
+def signed(text: str, comment: str) -> str:
+    """The text with its checksum as a second line, in a comment such as "/* {} */". An edit then shows."""
+    first_line, rest = text.split("\n", 1)
+    return "\n".join([first_line, comment.format(_signature(text)), rest])
+
+
+def _signature(text: str) -> str:
     words = " ".join(text.split())  # line ends differ between systems
-    return f"{_SIGNATURE}{zlib.crc32(words.encode(errors='replace')):08x}"
+    statement = words.removesuffix(";")  # which a query gets when it is saved
+    return f"{_SIGNED}{zlib.crc32(statement.encode(errors='replace')):08x}"
 
 
 def _is_edited(path: Path) -> bool:
     """Version 0.1 signed nothing, so its files cannot tell."""
     content = path.read_text("utf-8")
-    text, _, last_line = content.rstrip().rpartition("\n")
-    comment = last_line.strip("/*<!->; ")
-    return _SIGNATURE in content and comment != signature(text)
+    if _SIGNED not in content:
+        return False
+    first_line, comment, rest = content.split("\n", 2)
+    return comment.strip("/*<!-> ") != _signature(f"{first_line}\n{rest}")
 
 
 def remember(path: Path) -> None:

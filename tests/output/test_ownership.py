@@ -86,7 +86,7 @@ def test_a_workbook_that_the_user_has_worked_in_is_theirs(capsys):
     ("command", "name", "old", "new"),
     [
         (SEGMENT, "report.html", "</main>", "<p>Call the gold customers first.</p></main>"),
-        (SEGMENT, "report.html", " -->\n", " -->\n<p>Seen by the board.</p>"),
+        (SEGMENT, "report.html", "</html>", "</html>\n<p>Seen by the board.</p>"),
         (SQL, "query.sql", "AS source", "AS source /* the live table */"),
         (SQL, "query.sql", ";\n", " WHERE spend > 0;\n"),
         (SQL, "query.sql", ";\n", ";\nSELECT count(*) FROM customers;\n"),

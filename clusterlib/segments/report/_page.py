@@ -13,7 +13,7 @@ from ..._core.threads import blocks
 from ..._describe import show_count, show_score, show_share
 from ..._describe._colours import CLUSTER_COLOURS
 from ..._notes import Note, Spelling, in_python
-from ..._ownership import signature
+from ..._ownership import signed
 from .. import _validate
 from .._encode import Labelled
 from .._explain import Explanation
@@ -82,7 +82,7 @@ def render(
         row_map=_charts.row_map(result, rows),
         flows=_charts.flows(result.splits, None if result.is_merged else k),
     )
-    return f"{page}\n<!-- {signature(page)} -->\n"
+    return signed(page, "<!-- {} -->")
 
 
 def _reason(result: Result) -> str:

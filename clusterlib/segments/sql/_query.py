@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._ownership import signature
+from ..._ownership import signed
 from ..._reading import MISSING_WORDS, code_values, spare_name
 from .._cost_model import CostModel
 from .._fields import Field
@@ -49,7 +49,7 @@ def to_sql(result: Result, table: str, dialect: str, names: str | None) -> str:
         columns = [source(name) + (f" AS {spare}" if name.lower() == "segment" else "") for name in fitted]
     alias = "segment" if names else database.identifier("segment")
     query = database.translate(steps.select(database.table(table, folded=bool(names)), columns, label, alias))
-    return f"{query}\n/* {signature(query)} */"
+    return signed(query, "/* {} */")
 
 
 def _label(steps: Steps, result: Result, source: Callable[[Hashable], str]) -> str:
