@@ -45,8 +45,9 @@ def mask_codes(column: pd.Series, codes: list[str] | None, decimal: str | None =
         return column
     values = code_values(codes, column.dtype.kind, decimal)
     if column.dtype.kind == "f":  # -99.9 in float32 is another number
-        values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype))
-    return column.mask(column.isin(values[~np.isnan(values)]))
+        values = values.astype(getattr(column.dtype, "numpy_dtype", column.dtype)).astype(float)
+    comparable = column.astype(float) if column.dtype.kind == "f" else column  # `isin` takes no float16
+    return column.mask(comparable.isin(values[~np.isnan(values)]))
 
 
 def _as_texts(codes: Any) -> list[str]:

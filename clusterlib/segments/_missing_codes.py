@@ -1,8 +1,9 @@
-"""Numbers that stand for "missing". Those beyond doubt are read so, and the others get a note."""
+"""Numbers that stand for "missing". A sure code is read so, and a possible one gets a note."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Container, Hashable
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,10 @@ from .._table.disclosure import fewest_holders
 from .._table.names import names_identifier, names_postcode
 from ._fields import level_text
 
-NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)]  # 99, 98, 97, 999 ...
-FAR = 4  # times the largest of the other values; a cap on high values lies nearer
+NINES = 10 ** np.arange(2, 10)[:, None] - [1, 2, 3]  # 99, 98 and 97; 999, 998 and 997; and so on
+FAR = 8  # ranges of the other values, beyond them; a dear product, or a cap on high values, lies nearer
 MOST_TIERS = 12  # of a price, which may well be 99
+ALIKE = 0.9  # a correlation; such columns would share a true -1 too
 FEW_VALUES = 5  # in a column with no more, each value is common
 CODE_SHARE = 0.01  # of the rows, that a possible code fills at least
 HEAP = 5  # times as common as the next value
@@ -30,52 +32,69 @@ def mask_sure_codes(parsed: Parsed, declared: Container[Hashable]) -> Parsed:
         for name, values in parsed.frame.items()
         if values.dtype.kind in "iuf"
         and not (name in declared or names_identifier(name) or names_postcode(name))
+        and not parsed.rules[name].get("unit")  # nobody writes a code as $99
     }
-    shared = _with_shared_minus_one(quantities)
+    nines = {name: _sure_nines(values) for name, values in quantities.items()}
+    shared = _with_shared_minus_one(quantities, nines)
 
     frame = parsed.frame.copy(deep=False)
     rules = dict(parsed.rules)
     notes = list(parsed.notes)
-    for name, values in quantities.items():
-        codes = _far_nines(values) + ["-1"] * (name in shared)
-        if codes:
+    for name in quantities:
+        if codes := [str(code) for code in nines[name] + [-1] * (name in shared)]:
             frame[name] = mask_codes(frame[name], codes)
             rules[name] = rules[name] | {"codes": [*rules[name].get("codes", []), *codes]}
-            text = f"Column {name!r} seems to use {' and '.join(codes)} as a code, which counts as missing."
+            text = f"Column {name!r} seems to hold codes, so these count as missing: {', '.join(codes)}."
             notes.append(Note(text, name, (Remedy("types", {name: "interval"}),)))
     return Parsed(frame, rules, notes)
 
 
-def _far_nines(values: np.ndarray) -> list[str]:
-    """Such as 999 among ages, or -99 among amounts. What most rows hold is a state, such as "never"."""
-    counts = pd.Series(values[np.isin(np.abs(values), NINES)]).value_counts().sort_index()
-    counts = counts[counts.between(fewest_holders(len(values)), len(values) / 2)]
-    if counts.empty:
+def _sure_nines(values: np.ndarray) -> list[int]:
+    """Such as 999 among ages, or -99 among amounts. Each comes with its 8 and its 7, held or not."""
+    are_nines = np.isin(np.abs(values), NINES)
+    counts = pd.Series(values[are_nines]).value_counts()
+    # What most rows hold is a state, such as "never".
+    common = counts.index[counts.between(fewest_holders(len(values)), len(values) / 2)]
+    if common.empty:
         return []
-    others = np.unique(values[np.isfinite(values) & ~np.isin(np.abs(values), NINES)])
+    others = np.unique(values[np.isfinite(values) & ~are_nines])
     if len(others) < 2:
         return []
-    nines = counts.index.to_numpy()
-    are_tiers = len(others) <= MOST_TIERS and np.diff(others).max() > 1
-    is_far = (np.abs(nines) > FAR * np.abs(others).max()) & (not are_tiers)
-    is_only_negative = (nines < 0) & (others[0] >= -1)
-    return [level_text(float(code)) for code in nines[is_far | is_only_negative]]
+
+    is_scale = (others % 1 == 0).all() and 2 * len(others) > np.ptp(others)
+    may_be_tiers = len(others) <= MOST_TIERS and not is_scale
+    codes = []
+    for family in [*NINES, *-NINES]:
+        is_far = abs(family[0]) - np.abs(others).max() > FAR * np.ptp(others)
+        if family[0] > 0:
+            is_sure = is_far and not may_be_tiers
+        else:
+            is_sure = is_far or (others[0] >= -1 and not may_be_tiers)
+        if is_sure and common.isin(family).any():
+            codes += family.tolist()
+    return codes
 
 
-def _with_shared_minus_one(quantities: dict[Hashable, np.ndarray]) -> set[Hashable]:
-    """The columns whose one negative value, -1, fills the same rows as in another.
+def _with_shared_minus_one(
+    quantities: dict[Hashable, np.ndarray], nines: dict[Hashable, list[int]]
+) -> set[Hashable]:
+    """The columns whose one negative value, -1, fills the same rows as in a column that is unlike them.
 
     So it is with questions that were skipped together, and with the reference level of effect coding.
     """
-    rows = {}
+    by_rows: dict[bytes, dict[Hashable, np.ndarray]] = defaultdict(dict)
     for name, values in quantities.items():
         is_code = values == -1
         if is_code.sum() >= fewest_holders(len(values)):
-            others = np.unique(values[~is_code & np.isfinite(values) & ~np.isin(-values, NINES)])
-            if len(others) >= 2 and others[0] >= 0:
-                rows[name] = np.packbits(is_code).tobytes()
-    n_columns = Counter(rows.values())
-    return {name for name, own in rows.items() if n_columns[own] > 1}
+            others = np.where(is_code | np.isin(values, nines[name]), np.nan, values)
+            if not (others < 0).any():
+                by_rows[np.packbits(is_code).tobytes()][name] = others
+
+    shared: set[Hashable] = set()
+    for columns in by_rows.values():
+        correlations = pd.DataFrame(np.column_stack(list(columns.values()))).corr()
+        shared.update(compress(columns, (correlations < ALIKE).any()))
+    return shared
 
 
 def possible_codes(known: np.ndarray) -> list[tuple[float, float]]:

@@ -27,8 +27,8 @@ def draw_sample(coded: Coded, row_weights: np.ndarray, seed: int, strata: np.nda
     With `strata`, a label for each row, a few rows of each label are sure to be drawn.
     """
     rows = coded.row_order(row_weights)
-    counts = (row_weights > 0) & ~coded.blank()
-    rows = rows[counts[rows]]
+    is_counted = (row_weights > 0) & ~coded.blank()
+    rows = rows[is_counted[rows]]
     weights = row_weights[rows] / row_weights.max()
     rng = np.random.default_rng(seed)
     labels = None if strata is None else strata[rows]

@@ -36,7 +36,7 @@ def test_a_sure_code_gives_what_blanks_give(code):
     result = segment(with_code(table, silent, code), n_clusters=KS)
     assert result.labels.equals(segment(with_code(table, silent, np.nan), n_clusters=KS).labels)
     assert ari(groups[~silent], result.labels[~silent]) > 0.95
-    assert f"Column 'wine' seems to use {code} as a code" in " ".join(result.notes)
+    assert any("'wine' seems to hold codes" in note and str(code) in note for note in result.notes)
 
 
 def test_a_code_does_not_make_noise_strong():
@@ -57,7 +57,17 @@ def test_effect_coding_does_not_hide_groups():
     [
         ("answer", [1, 2, 3, 4, 5, 98, 99, 1], 120),
         ("income", [-99, *range(1000, 80_000, 1000)], 6),
-        ("price", [0, 5, 10, 99], 0),
+        ("children", [0, 1, 2, 3, 4, 6, 999, 0], 60),
+        ("height", [*range(150, 197), 999], 10),
+        ("change", [-10, 0, 10, -999], 120),
+        ("age", [*range(18, 80), *[40] * 395, *[999] * 20, 998, 998, 998], 23),
+        ("float16", np.array([1, 2, 3, -999], np.float16), 120),
+        ("price", [0, 5, 9, 99], 0),
+        ("price of an app", [0.99, 1.49, 1.99, 99], 0),
+        ("price of a meal", [*np.arange(3, 21) - 0.01, *[99] * 12], 0),
+        ("price in dollars", ["$1", "$2", "$3", "$99"], 0),
+        ("with refunds", [29, 49, 99, -99], 0),
+        ("year", [*range(21), 97, 98, 99], 0),
         ("percent", range(90, 100), 0),
         ("fever", [97, 98, 99, 99.5, 100], 0),
         ("gain, with a cap", [*range(0, 45_000, 1000), 99_999, 99_999, 99_999], 0),
@@ -70,6 +80,12 @@ def test_effect_coding_does_not_hide_groups():
 def test_only_a_sure_code_is_missing(name, values, n_missing):
     table = people(apart=6)[0].assign(**{name: np.resize(values, N)})
     assert segment(table, n_clusters=2).prepare(table)[name].isna().sum() == n_missing
+
+
+def test_a_minus_one_in_a_column_and_its_copy_is_a_number():
+    trend = np.resize([-1, 0, 1], N)
+    table = people(apart=6)[0].assign(trend=trend, copy=trend)
+    assert segment(table, n_clusters=2).prepare(table)["trend"].tolist() == trend.tolist()
 
 
 def test_a_declared_column_keeps_its_nines():
