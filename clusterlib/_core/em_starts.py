@@ -4,12 +4,9 @@ import numpy as np
 
 from .em import MixtureData
 from .geometry import Geometry
-from .lloyd import InMemory, lowest
+from .lloyd import InMemory
 from .rows import Rows
 from .search import Search
-
-RESTARTS = 10
-MAX_ITER = 300
 
 
 def k_means_rows(data: MixtureData, number_weights: np.ndarray, category_weights: np.ndarray) -> Rows:
@@ -54,18 +51,6 @@ def moments(data: MixtureData) -> tuple[np.ndarray, np.ndarray]:
 
 def rough_labels(rows: Rows, k: int, n_starts: int, max_iter: int, rng: np.random.Generator) -> np.ndarray:
     """(starts, n): the labels after a few steps of k-means from each start. May raise `TooFewRows`."""
-    runs = _search(rows, k, max_iter, rng).restarts("k-means++", n_starts)
+    search = Search(lambda: InMemory(rows), rows, rows.n, k, max_iter, rng, lambda stage: None)
+    runs = search.restarts("k-means++", n_starts)
     return np.array([run.labels for run in runs])
-
-
-def best_labels(rows: Rows, k: int, rng: np.random.Generator, *, refine: bool) -> np.ndarray:
-    """(n,): the labels of the best of several whole runs of k-means. May raise `TooFewRows`."""
-    search = _search(rows, k, MAX_ITER, rng)
-    best = lowest(list(search.restarts("k-means++", RESTARTS)))
-    if refine:
-        best = search.finish(search.refine(best, with_cao=True), relocate=True)
-    return best.labels
-
-
-def _search(rows: Rows, k: int, max_iter: int, rng: np.random.Generator) -> Search:
-    return Search(lambda: InMemory(rows), rows, rows.n, k, max_iter, rng, lambda stage: None)

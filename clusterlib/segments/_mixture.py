@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._core import em
-from .._core.em_starts import MAX_ITER, RESTARTS, k_means_rows
+from .._core.em_starts import k_means_rows
 from .._core.lloyd import InMemory, lloyd, lowest
+from .._core.search import RESTARTS
 from .._core.seeding import plus_plus
 from ._cost_model import CostModel
 from ._encode import Coded
 
 TRIAL_STEPS = 6  # of k-means from each start; only the leader then runs to the end
+MAX_ITER = 300
 PRIOR_ROWS = 2  # average rows added to each segment, so that no level is impossible in it
 TIED_VARIANCE = 0.25  # times the share of a number's commonest value: the least that its variance can be
 WIDENING_TURNS = 20  # for each segment, since widening one may shrink another
