@@ -26,13 +26,17 @@ class ColumnProfile:
     def __init__(self, field: Field, rows: Labelled, k: int) -> None:
         counted = rows.weights > 0
         self.field = field
-        self.is_as_at_fit = is_unchanged(field, rows)
+        self._rows = rows
         self.numbers = field.numbers(rows.table[field.name])[counted]  # a level's is its position
         self.is_known = ~np.isnan(self.numbers)
         self.segments = Groups(rows.labels[counted], rows.weights[counted], k)
         self.n_rows = self._with_total(np.bincount(self.segments.codes, minlength=k))
         self.n_known = self._with_total(np.bincount(self.segments.codes[self.is_known], minlength=k))
         self.fewest = fewest_holders(len(self.numbers))
+
+    @cached_property
+    def is_as_at_fit(self) -> bool:
+        return is_unchanged(self.field, self._rows)
 
     @cached_property
     def means(self) -> np.ndarray:
