@@ -108,10 +108,10 @@ def _claim(folder: Path, study: str) -> bool:
     A claim is a lock in the user's cache, which the system frees when its process ends. So a study that fails
     or is killed leaves nothing in the output, and keeps no one out.
     """
-    claims = cache_folder() / "studies"
     place = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-    mine = claims / f"{place}-{study}.claim"
-    with suppress(OSError):  # a study must still run where the cache cannot be written
+    with suppress(OSError, RuntimeError):  # a study must still run with no cache, or no home folder for one
+        claims = cache_folder() / "studies"
+        mine = claims / f"{place}-{study}.claim"
         claims.mkdir(parents=True, exist_ok=True)
         with FileLock(claims / "lock"):
             for path in claims.glob("*.claim"):

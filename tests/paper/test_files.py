@@ -106,6 +106,15 @@ def test_a_study_runs_without_a_cache(data, tmp_path, monkeypatch):
     assert paper.study_folder(data, tmp_path, "seed0")[0].name == "seed0"
 
 
+def test_a_study_runs_without_a_home_folder(data, tmp_path, monkeypatch):
+    def no_home():
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr("pathlib.Path.home", no_home)
+    assert paper.study_folder(data, tmp_path, "seed0")[0].name == "seed0"
+
+
 def test_a_folder_without_an_id_is_known_by_its_table(data, tmp_path):
     paper.save_all(
         {"table": paper.describe_datasets([data]).assign(baseline=50.0)}, [data], tmp_path / "seed0"
